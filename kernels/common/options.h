@@ -1,0 +1,37 @@
+/* A kernel's command line, described by a table. Needs no MPI. */
+#ifndef KERNELS_COMMON_OPTIONS_H
+#define KERNELS_COMMON_OPTIONS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Numbers are read as doubles, which hold every whole number up to here. */
+#define OPTION_LARGEST ((UINT64_C(1) << 53) - 1)
+
+enum option_kind {
+    OPTION_FLAG,  /* Takes no value; stores 1. */
+    OPTION_COUNT, /* A whole number: 20, 1e6. */
+    OPTION_SIZE,  /* Bytes, with or without a unit: 100, 4KiB, 1.5MB. */
+};
+
+/* A table of these ends with a row that has no name. */
+struct option_row {
+    const char *name; /* Without the dashes. */
+    enum option_kind kind;
+    uint64_t *value; /* Holds the default until parsed. */
+    uint64_t minimum;
+    uint64_t maximum; /* At most OPTION_LARGEST. */
+};
+
+struct options_error {
+    char message[256];
+};
+
+/* Whether --help or -h is among the arguments. */
+bool options_ask_for_help(int argc, char **argv);
+
+/* Reads "--name value" and "--name=value". Stops at the first mistake, and describes it. */
+bool options_parse(const struct option_row *rows, int argc, char **argv,
+                   struct options_error *error);
+
+#endif

@@ -1,0 +1,92 @@
+/* This rank's place among the others, and the ways in which a kernel ends. */
+#include "kernels/common/world.h"
+
+#include <errno.h>
+#include <mpi.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { EXIT_USAGE = 2, MESSAGE_SIZE = 512 };
+
+struct world world_join(void)
+{
+    struct world world = {0};
+    MPI_Init(NULL, NULL);
+    MPI_Comm_rank(MPI_COMM_WORLD, &world.rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &world.size);
+
+    char host[MPI_MAX_PROCESSOR_NAME] = "";
+    int length = 0;
+    MPI_Get_processor_name(host, &length);
+    world.host_names = world_allocate((size_t)world.size, sizeof host);
+    MPI_Allgather(host, sizeof host, MPI_CHAR, world.host_names, sizeof host, MPI_CHAR,
+                  MPI_COMM_WORLD);
+    return world;
+}
+
+void world_leave(struct world *world)
+{
+    free(world->host_names);
+    world->host_names = NULL;
+    /* A launcher may kill rank 0 as soon as another rank exits: let it finish writing first. */
+    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Finalize();
+}
+
+const char *world_host(const struct world *world, int rank)
+{
+    return world->host_names + (size_t)rank * MPI_MAX_PROCESSOR_NAME;
+}
+
+bool world_is_first_process(void)
+{
+    static const char *const variables[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK",
+                                            "SLURM_PROCID"};
+    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
+        const char *rank = getenv(variables[i]);
+        if (rank)
+            return strcmp(rank, "0") == 0;
+    }
+    return true;
+}
+
+/* One write, so that the launcher cannot mix the line with another rank's. */
+__attribute__((format(printf, 1, 0))) static void complain(const char *format, va_list arguments)
+{
+    char message[MESSAGE_SIZE];
+    vsnprintf(message, sizeof message, format, arguments);
+    fprintf(stderr, "%s: %s\n", program_invocation_short_name, message);
+}
+
+void world_refuse(struct world *world, const char *format, ...)
+{
+    if (world->rank == 0) {
+        va_list arguments;
+        va_start(arguments, format);
+        complain(format, arguments);
+        va_end(arguments);
+    }
+    world_leave(world);
+    exit(EXIT_USAGE);
+}
+
+void world_abort(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    complain(format, arguments);
+    va_end(arguments);
+    MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+    exit(EXIT_FAILURE);
+}
+
+void *world_allocate(size_t count, size_t size)
+{
+    /* calloc may answer a request for nothing with NULL. */
+    void *memory = calloc(count ? count : 1, size);
+    if (!memory)
+        world_abort("no memory for %zu items of %zu bytes", count, size);
+    return memory;
+}

@@ -1,0 +1,36 @@
+/* This rank's place among the others, and the ways in which a kernel ends. */
+#ifndef KERNELS_COMMON_WORLD_H
+#define KERNELS_COMMON_WORLD_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct world {
+    int rank;
+    int size;
+    char *host_names; /* Read through world_host. */
+};
+
+/* Starts MPI. Collective. A failing MPI call ends the job, so kernels do not check each one. */
+struct world world_join(void);
+
+/* Ends MPI. Collective. */
+void world_leave(struct world *world);
+
+/* Borrowed until world_leave. */
+const char *world_host(const struct world *world, int rank);
+
+/* Whether this is rank 0 or no rank at all, going by the launcher's variables. Needs no MPI. */
+bool world_is_first_process(void);
+
+/* For what every rank finds wrong alike: rank 0 says it, and all exit 2. Collective. */
+_Noreturn void world_refuse(struct world *world, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* For what one rank finds wrong: it says so, and ends the whole job with status 1. */
+_Noreturn void world_abort(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Zeroed memory for the caller to free. Aborts the job if there is none. */
+void *world_allocate(size_t count, size_t size);
+
+#endif
