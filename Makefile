@@ -1,0 +1,121 @@
+# Everything is built into $(BUILD), laid out as it installs. See README.md for the targets.
+
+VERSION := 0.1.0
+BUILD ?= build
+CFLAGS ?= -O2 -g
+MPICC ?= mpicc
+PKG_CONFIG ?= pkg-config
+
+# pkg-config module, oldest version, Debian's package, RHEL's package
+LIBRARIES := sqlite3:3.26:libsqlite3-dev:sqlite-devel \
+             jansson:2.9:libjansson-dev:jansson-devel \
+             glib-2.0:2.56:libglib2.0-dev:glib2-devel \
+             yaml-0.1:0.1.7:libyaml-dev:libyaml-devel \
+             libpcre2-8:10.32:libpcre2-dev:pcre2-devel
+MODULES := $(foreach library,$(LIBRARIES),$(firstword $(subst :, ,$(library))))
+
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
+            -Wmissing-prototypes -Wformat=2 -Wwrite-strings -Wno-overlength-strings $(WERROR)
+BASE_FLAGS := -std=c11 -D_GNU_SOURCE -I. $(WARNINGS)
+LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(MODULES) 2>/dev/null)) \
+                 -DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_56 \
+                 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_56 -DCAMPAIGN_VERSION='"$(VERSION)"'
+LIBS := $(shell $(PKG_CONFIG) --libs $(MODULES) 2>/dev/null) -lm -pthread
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
+CORE_OBJECTS := $(call objects,scheduler/plan/*.c scheduler/control/*.c scheduler/backends/*.c \
+                               db/*/*.c templates/*.c) $(BUILD)/obj/builtins.o
+COMMAND_OBJECTS := $(call objects,cmd/*.c)
+WORKER_OBJECTS := $(call objects,scheduler/worker/*.c)
+UNIT_OBJECTS := $(call objects,tests/unit/*.c)
+BUILTINS := $(sort $(wildcard templates/*/* db/store/migrations/*.sql))
+KERNELS := $(patsubst kernels/%.c,$(BUILD)/libexec/campaign/%,$(wildcard kernels/*.c))
+
+.PHONY: all kernels libraries unit-tests demo test lint tidy cluster-shell clean
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/bin/campaign $(BUILD)/libexec/campaign/campaign-worker kernels
+
+ifneq ($(shell command -v $(firstword $(MPICC))),)
+kernels: $(KERNELS)
+else
+kernels:
+	@echo "No $(MPICC) here, so the MPI kernels were left out. For them, load or install Open MPI" \
+	    "(Debian: libopenmpi-dev; RHEL: openmpi-devel) and run make again." >&2
+endif
+
+libraries:
+	@command -v $(PKG_CONFIG) >/dev/null || \
+	    { echo "pkg-config is missing (Debian: pkg-config; RHEL: pkgconf-pkg-config)" >&2; exit 1; }
+	@missing=0; for library in $(LIBRARIES); do \
+	    IFS=:; set -- $$library; IFS=' '; \
+	    $(PKG_CONFIG) --atleast-version=$$2 $$1 || \
+	        { echo "The library $$1, $$2 or later, is missing (Debian: $$3; RHEL: $$4)" >&2; missing=1; }; \
+	done; exit $$missing
+
+$(BUILD)/obj/scheduler/worker/%.o: LIBRARY_FLAGS :=
+$(BUILD)/obj/%.o: %.c Makefile | libraries
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(CC) $(BASE_FLAGS) $(LIBRARY_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/obj/builtins.o: templates/embed.sh templates/builtin.h $(BUILTINS) | libraries
+	@mkdir -p $(@D)
+	@bash templates/embed.sh $(BUILTINS) >$(@:.o=.c)
+	@$(CC) $(BASE_FLAGS) $(CFLAGS) -c $(@:.o=.c) -o $@
+
+$(BUILD)/bin/campaign: $(COMMAND_OBJECTS) $(CORE_OBJECTS)
+$(BUILD)/libexec/campaign/campaign-worker: $(WORKER_OBJECTS)
+$(BUILD)/libexec/campaign/campaign-worker: LIBS :=
+$(BUILD)/unit-tests: $(UNIT_OBJECTS) $(CORE_OBJECTS) $(BUILD)/obj/scheduler/worker/block.o
+$(BUILD)/unit-tests: LIBS += -lcmocka
+$(BUILD)/bin/campaign $(BUILD)/libexec/campaign/campaign-worker $(BUILD)/unit-tests:
+	@mkdir -p $(@D)
+	@echo "LD $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+
+$(KERNELS): $(BUILD)/libexec/campaign/%: kernels/%.c $(wildcard kernels/common/*) Makefile
+	@mkdir -p $(@D)
+	@echo "MPICC $<"
+	@$(MPICC) $(BASE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $(filter %.c,$^) -lm -o $@
+
+unit-tests: $(BUILD)/unit-tests
+
+# These four install what they need, then call make anew so that it finds what they installed.
+PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc)) --no-print-directory
+SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+
+demo:
+	@tests/packages build mpi
+	@$(MAKE) $(PARALLEL) all
+	@tests/demo $(BUILD)
+
+test:
+	@tests/packages build mpi test $$([ "$$(id -u)" = 0 ] && echo cluster)
+	@$(MAKE) $(PARALLEL) all unit-tests
+	@$(MAKE) $(PARALLEL) all unit-tests BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)'
+	@tests/run $(BUILD) $(BUILD)/sanitized
+
+cluster-shell:
+	@tests/packages build mpi cluster
+	@$(MAKE) $(PARALLEL) all
+	@tests/testcluster shell $(BUILD)
+
+C_FILES := $(shell find cmd db kernels scheduler templates tests -name '*.[ch]')
+lint:
+	@tests/packages build mpi test lint
+	clang-format --dry-run -Werror $(C_FILES)
+	shellcheck -x $$(grep -rlE '^#!.*(bash|bats)' .ci tests templates/embed.sh)
+	@$(MAKE) $(PARALLEL) tidy
+
+tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
+$(BUILD)/tidy/%.ok: %.c $(filter %.h,$(C_FILES)) .clang-tidy
+	@mkdir -p $(@D)
+	@echo "TIDY $<"
+	@clang-tidy --quiet $< -- $(BASE_FLAGS) $(LIBRARY_FLAGS) \
+	    $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show))) >$@ 2>&1 || { cat $@; exit 1; }
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(patsubst %.o,%.d,$(CORE_OBJECTS) $(COMMAND_OBJECTS) $(WORKER_OBJECTS) $(UNIT_OBJECTS))

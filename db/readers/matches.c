@@ -1,0 +1,31 @@
+/* A regex as a format: each match is a row, and its named groups are the columns. */
+#include "db/readers/formats.h"
+#include "templates/diagnostic.h"
+
+#include <string.h>
+
+bool read_matches(struct regex *regex, const char *text, struct rows *rows, GError **error)
+{
+    const unsigned groups = regex_group_count(regex);
+    g_autofree struct column **columns = g_new0(struct column *, groups + 1);
+    for (unsigned group = 1; group <= groups; group++) {
+        const char *name = regex_group_name(regex, group);
+        if (name && !(columns[group] = rows_find_column(rows, name)))
+            columns[group] = rows_add_column(rows, name, ROLE_PARSED);
+    }
+    const size_t length = strlen(text);
+    enum regex_result result;
+    for (size_t offset = 0;
+         (result = regex_search(regex, text, length, &offset, error)) == REGEX_MATCH;) {
+        bool has_cell = false;
+        for (unsigned group = 1; group <= groups; group++) {
+            g_autofree char *cell = columns[group] ? regex_group(regex, text, group) : NULL;
+            if (cell && *cell) {
+                column_set(columns[group], rows->count, rows_keep(rows, cell));
+                has_cell = true;
+            }
+        }
+        rows->count += has_cell;
+    }
+    return result != REGEX_FAILED && (rows->count || input_fail(error, "no line matches"));
+}

@@ -1,0 +1,58 @@
+/*
+ * From an attempt's output to its rows: parse, metrics, derive, check.
+ *
+ * A reading is the stored JSON form of those keys of an experiment:
+ *   {"parse": {"format" or "regex", "from", "keys": [...]},
+ *    "metrics": {NAME: {"regex", "from", "unit", "better", "optional"}},
+ *    "derive": {NAME: EXPRESSION}, "check": [EXPRESSION...], "vars": {NAME: VALUE}}
+ */
+#ifndef DB_READERS_READER_H
+#define DB_READERS_READER_H
+
+#include "db/store/rows.h"
+#include "db/store/value.h"
+
+/* The names that `parse` takes, NULL-terminated. */
+extern const char *const format_names[];
+
+/* The names of a run that derive and check may use beside its parameters, NULL-terminated. */
+extern const char *const run_fact_names[];
+
+struct reader;
+
+struct reader *reader_new(json_t *reading, GError **error);
+void reader_free(struct reader *reader);
+SCOPED_TYPE(reader)
+
+/* Each `from` of a reading once, as the keys of a new object. */
+json_t *reading_sources(json_t *reading);
+
+/* No rows, but the columns that are known before there is output. */
+struct rows *reader_declared_columns(const struct reader *reader, json_t *parameters);
+
+/* What one attempt offers. */
+struct evidence {
+    GHashTable *outputs; /* `from` -> GBytes; one that the run did not write is absent */
+    json_t *parameters;
+    json_t *facts; /* values for run_fact_names */
+};
+
+enum verdict {
+    VERDICT_GOOD,
+    VERDICT_UNREADABLE, /* another attempt may do better */
+    VERDICT_MISNAMED,   /* the reading names a column that the output lacks */
+    VERDICT_REJECTED,   /* a check is false */
+};
+
+struct finding {
+    enum verdict verdict;
+    struct rows *rows; /* where the verdict is good or rejected */
+    char *cause;       /* the same for all runs that fail alike */
+    char *detail;
+};
+
+struct finding *reader_read(struct reader *reader, const struct evidence *evidence);
+void finding_free(struct finding *finding);
+SCOPED_TYPE(finding)
+
+#endif

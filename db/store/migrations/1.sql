@@ -1,0 +1,216 @@
+-- Format 1. Times are seconds since 1970. Only the views are for users; see docs/store.md.
+
+CREATE TABLE tag (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    submitted REAL NOT NULL DEFAULT 0,
+    scheduler TEXT,
+    vars TEXT -- JSON
+);
+
+-- Its rows are in a table of its own, row_<id>, which grows a column for each slot.
+CREATE TABLE experiment (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE COLLATE NOCASE
+);
+
+CREATE TABLE slot (
+    id INTEGER PRIMARY KEY,
+    experiment INTEGER NOT NULL REFERENCES experiment,
+    name TEXT NOT NULL,
+    is_parameter INTEGER NOT NULL,
+    UNIQUE (experiment, name, is_parameter)
+);
+
+-- An experiment under one tag.
+CREATE TABLE sweep (
+    id INTEGER PRIMARY KEY,
+    tag INTEGER NOT NULL REFERENCES tag,
+    experiment INTEGER NOT NULL REFERENCES experiment,
+    position INTEGER NOT NULL DEFAULT 0,
+    description TEXT,
+    reading TEXT, -- JSON: how output becomes rows
+    hosts TEXT,   -- JSON: the frozen host list
+    UNIQUE (tag, experiment)
+);
+
+-- A column that a sweep has, or once had.
+CREATE TABLE field (
+    sweep INTEGER NOT NULL REFERENCES sweep,
+    slot INTEGER NOT NULL REFERENCES slot,
+    role INTEGER NOT NULL, -- 0 parameter, 1 parsed, 2 metric, 3 derived
+    position INTEGER NOT NULL,
+    is_current INTEGER NOT NULL,
+    is_key INTEGER NOT NULL,
+    unit TEXT,
+    better TEXT,
+    PRIMARY KEY (sweep, slot)
+) WITHOUT ROWID;
+
+-- What decides a run's result, beside its parameters.
+CREATE TABLE recipe (
+    id INTEGER PRIMARY KEY,
+    body TEXT NOT NULL UNIQUE -- JSON
+);
+
+-- Runs that need the same allocation.
+CREATE TABLE pool (
+    id INTEGER PRIMARY KEY,
+    tag INTEGER NOT NULL REFERENCES tag,
+    allocation TEXT NOT NULL, -- JSON
+    scheduler TEXT NOT NULL,
+    is_pinned INTEGER NOT NULL,
+    max_jobs INTEGER NOT NULL DEFAULT 0,          -- 0: no limit
+    poll_seconds INTEGER NOT NULL DEFAULT 60,
+    partition_seconds INTEGER NOT NULL DEFAULT 0, -- 0: no limit
+    barren_jobs INTEGER NOT NULL DEFAULT 0,       -- jobs in a row that started no run
+    is_held INTEGER NOT NULL DEFAULT 0,           -- the user cancelled one of its jobs
+    largest_array INTEGER NOT NULL DEFAULT 0,     -- 0: no limit met yet
+    not_before REAL NOT NULL DEFAULT 0,
+    delay TEXT,   -- why its jobs can't be submitted just now
+    stopped TEXT, -- why they never can
+    UNIQUE (tag, allocation)
+);
+
+-- One batch script, submitted once. The token is in the name of each of its jobs.
+CREATE TABLE submission (
+    id INTEGER PRIMARY KEY,
+    pool INTEGER NOT NULL REFERENCES pool,
+    token TEXT NOT NULL,
+    created REAL NOT NULL,
+    seconds INTEGER NOT NULL
+);
+
+CREATE TABLE job (
+    id INTEGER PRIMARY KEY,
+    submission INTEGER NOT NULL REFERENCES submission,
+    element INTEGER NOT NULL,
+    scheduler_id TEXT,
+    state TEXT NOT NULL CHECK (state IN ('unconfirmed', 'queued', 'running', 'ended', 'settled')),
+    ending TEXT, -- completed, failed, cancelled, dismissed, lost or refused
+    reason TEXT, -- the scheduler's words
+    ended REAL,
+    suspect_since REAL, -- its files say that it is over, but not why
+    UNIQUE (submission, element)
+);
+CREATE INDEX job_open ON job (submission) WHERE state <> 'settled';
+
+-- One start of the worker in a job; a requeued job has several.
+CREATE TABLE worker (
+    id INTEGER PRIMARY KEY,
+    job INTEGER NOT NULL REFERENCES job,
+    name TEXT NOT NULL UNIQUE, -- the path of its files under jobs/, less their endings
+    bytes_read INTEGER NOT NULL DEFAULT 0,
+    hosts TEXT,
+    started REAL,
+    farewell TEXT
+);
+CREATE INDEX worker_of_job ON worker (job);
+
+CREATE TABLE block (
+    id INTEGER PRIMARY KEY,
+    pool INTEGER NOT NULL REFERENCES pool,
+    number INTEGER NOT NULL,
+    state TEXT NOT NULL CHECK (state IN ('open', 'claimed', 'released')),
+    is_written INTEGER NOT NULL DEFAULT 0,
+    worker INTEGER REFERENCES worker,
+    UNIQUE (pool, number)
+);
+CREATE INDEX block_active ON block (pool) WHERE state <> 'released';
+CREATE INDEX block_unwritten ON block (pool) WHERE NOT is_written;
+
+CREATE TABLE run (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    sweep INTEGER NOT NULL REFERENCES sweep,
+    parameters TEXT NOT NULL, -- JSON
+    position INTEGER NOT NULL,
+    repeat INTEGER NOT NULL,
+    batch INTEGER NOT NULL,
+    turn INTEGER NOT NULL, -- the order of execution within its sweep
+    is_named INTEGER NOT NULL DEFAULT 1, -- by the spec submitted last
+    recipe INTEGER NOT NULL REFERENCES recipe,
+    pool INTEGER NOT NULL REFERENCES pool,
+    seconds INTEGER NOT NULL, -- 0: no limit
+    captures TEXT NOT NULL,   -- JSON: the files to keep with the output
+    state TEXT NOT NULL DEFAULT 'waiting'
+        CHECK (state IN ('waiting', 'running', 'done', 'failed', 'blocked', 'cancelled')),
+    cause TEXT,
+    block INTEGER REFERENCES block, -- while set, a worker may start it
+    revoked INTEGER NOT NULL DEFAULT 0, -- 1: to be withdrawn from its block; 2: its worker was told
+    attempts INTEGER NOT NULL DEFAULT 0,
+    first_attempt INTEGER NOT NULL DEFAULT 1, -- of those since it was last given fresh ones
+    tries INTEGER NOT NULL,
+    spent INTEGER NOT NULL DEFAULT 0,
+    interruptions INTEGER NOT NULL DEFAULT 0,
+    result INTEGER REFERENCES attempt
+);
+CREATE INDEX run_in_order ON run (sweep, position, repeat, batch);
+CREATE INDEX run_in_block ON run (block) WHERE block IS NOT NULL;
+CREATE INDEX run_unfinished ON run (pool, block) WHERE state IN ('waiting', 'running');
+CREATE INDEX run_revoked ON run (block) WHERE revoked = 1;
+
+CREATE TABLE attempt (
+    id INTEGER PRIMARY KEY,
+    run INTEGER NOT NULL REFERENCES run,
+    number INTEGER NOT NULL,
+    worker INTEGER NOT NULL REFERENCES worker,
+    recipe INTEGER NOT NULL REFERENCES recipe,
+    outcome TEXT NOT NULL DEFAULT 'running',
+    cause TEXT,
+    detail TEXT,
+    exit_status INTEGER,
+    started REAL NOT NULL,
+    seconds REAL,
+    stdout_at INTEGER NOT NULL,
+    stdout_bytes INTEGER,
+    stderr_at INTEGER NOT NULL,
+    stderr_bytes INTEGER,
+    files TEXT, -- JSON: path -> [offset, bytes] in the stdout log
+    UNIQUE (run, number)
+);
+CREATE INDEX attempt_running ON attempt (worker) WHERE outcome = 'running';
+
+CREATE TABLE poll (
+    scheduler TEXT PRIMARY KEY,
+    asked REAL NOT NULL,
+    failure TEXT
+);
+
+CREATE VIEW runs AS
+SELECT run.name AS run_id, tag.name AS tag, experiment.name AS experiment, run.parameters,
+       run.repeat, run.batch,
+       CASE WHEN run.state = 'waiting' AND run.pool IN (
+                SELECT pool FROM job JOIN submission ON submission.id = job.submission
+                WHERE job.state <> 'settled' AND job.state IN ('queued', 'running'))
+            THEN 'queued' ELSE run.state END AS state,
+       run.cause, run.attempts, run.is_named AS in_spec
+FROM run
+JOIN sweep ON sweep.id = run.sweep
+JOIN tag ON tag.id = sweep.tag
+JOIN experiment ON experiment.id = sweep.experiment;
+
+CREATE VIEW attempts AS
+SELECT run.name AS run_id, attempt.number AS attempt, attempt.outcome, attempt.cause,
+       attempt.detail, attempt.exit_status, job.scheduler_id AS job, worker.hosts,
+       strftime('%Y-%m-%dT%H:%M:%SZ', attempt.started, 'unixepoch') AS started, attempt.seconds
+FROM attempt
+JOIN run ON run.id = attempt.run
+JOIN worker ON worker.id = attempt.worker
+JOIN job ON job.id = worker.job;
+
+CREATE VIEW jobs AS
+SELECT job.scheduler_id AS job, tag.name AS tag, pool.scheduler,
+       coalesce(job.ending, job.state) AS state, job.reason,
+       (SELECT hosts FROM worker WHERE worker.job = job.id ORDER BY id DESC LIMIT 1) AS hosts,
+       strftime('%Y-%m-%dT%H:%M:%SZ', submission.created, 'unixepoch') AS submitted,
+       strftime('%Y-%m-%dT%H:%M:%SZ', (SELECT min(started) FROM worker WHERE worker.job = job.id),
+                'unixepoch') AS started,
+       strftime('%Y-%m-%dT%H:%M:%SZ', job.ended, 'unixepoch') AS ended,
+       nullif(submission.seconds, 0) AS time_limit,
+       'jobs/' || submission.id || '/script.sh' AS script
+FROM job
+JOIN submission ON submission.id = job.submission
+JOIN pool ON pool.id = submission.pool
+JOIN tag ON tag.id = pool.tag
+WHERE job.ending IS NOT 'refused';

@@ -1,0 +1,30 @@
+/* Perl-compatible regular expressions over bytes, where ^ and $ match at each line. */
+#ifndef DB_STORE_REGEX_H
+#define DB_STORE_REGEX_H
+
+#include "templates/scoped.h"
+
+#include <glib.h>
+#include <stdbool.h>
+
+struct regex;
+
+/* On failure, `fault_at` (which may be NULL) is the offset of the fault in the pattern. */
+struct regex *regex_new(const char *pattern, size_t *fault_at, GError **error);
+void regex_free(struct regex *regex);
+SCOPED_TYPE(regex)
+
+unsigned regex_group_count(const struct regex *regex);
+/* Groups count from 1. NULL for one without a name. */
+const char *regex_group_name(const struct regex *regex, unsigned group);
+
+enum regex_result { REGEX_FAILED, REGEX_NO_MATCH, REGEX_MATCH };
+
+/* Looks for a match from `*offset`, and moves that past it. */
+enum regex_result regex_search(struct regex *regex, const char *text, size_t length, size_t *offset,
+                               GError **error);
+
+/* A copy of what a group of the last match holds in `text`; NULL if it took no part. */
+char *regex_group(const struct regex *regex, const char *text, unsigned group);
+
+#endif

@@ -1,0 +1,186 @@
+#include "db/store/results.h"
+
+#include <inttypes.h>
+
+const struct run_column run_columns[RUN_COLUMN_COUNT] = {
+    {"run_id", "run.name"},
+    {"run_tag", "tag.name"},
+    {"run_hosts", "worker.hosts"},
+    {"run_seconds", "attempt.seconds"},
+    {"run_started", "strftime('%Y-%m-%dT%H:%M:%SZ', attempt.started, 'unixepoch')"},
+    {"run_job", "job.scheduler_id"},
+    {"run_attempts", "attempt.number"},
+};
+
+static void G_GNUC_PRINTF(2, 3) run_formatted(struct store *store, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *sql = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    SQL_RUN(store, sql);
+}
+
+static int64_t experiment_of(struct store *store, int64_t sweep)
+{
+    return SQL_NUMBER(store, "SELECT experiment FROM sweep WHERE id = ?", sweep);
+}
+
+int64_t results_experiment(struct store *store, const char *name)
+{
+    int64_t id = SQL_NUMBER(store, "SELECT id FROM experiment WHERE name = ?", name);
+    if (id)
+        return id;
+    id = SQL_INSERT(store, "INSERT INTO experiment (name) VALUES (?)", name);
+    run_formatted(store,
+                  "CREATE TABLE row_%" PRId64 " (attempt INTEGER NOT NULL REFERENCES attempt, "
+                  "number INTEGER NOT NULL, PRIMARY KEY (attempt, number)) WITHOUT ROWID",
+                  id);
+    return id;
+}
+
+char *results_joins(int64_t experiment)
+{
+    return g_strdup_printf(" CROSS JOIN tag ON tag.id = sweep.tag"
+                           " CROSS JOIN worker ON worker.id = attempt.worker"
+                           " CROSS JOIN job ON job.id = worker.job"
+                           " CROSS JOIN row_%" PRId64 " AS cells ON cells.attempt = attempt.id",
+                           experiment);
+}
+
+/* A parameter in one tag may be a result in another; the view has both. */
+static void append_view_columns(struct store *store, int64_t experiment, bool parameters,
+                                GString *sql)
+{
+    SQL_EACH (slot, store,
+              "SELECT printf(', CASE typeof(c%d) WHEN ''blob'' THEN CAST(c%d AS NUMERIC)"
+              " ELSE c%d END AS \"%w%s\"', id, id, id, name,"
+              " CASE WHEN NOT is_parameter AND name IN (SELECT name FROM slot"
+              "  JOIN field ON field.slot = slot.id"
+              "  WHERE experiment = ?1 AND is_parameter AND is_current) THEN '_out' END)"
+              " FROM slot JOIN field ON field.slot = slot.id"
+              " WHERE experiment = ?1 AND is_parameter = ?2 AND is_current"
+              " GROUP BY id ORDER BY min(role), min(position), id",
+              experiment, parameters)
+        g_string_append(sql, cursor_text(&slot, 0));
+}
+
+static void rebuild_view(struct store *store, int64_t experiment)
+{
+    g_autofree char *view = SQL_STRING(
+        store, "SELECT printf('\"results_%w\"', name) FROM experiment WHERE id = ?", experiment);
+    if (!view)
+        return;
+    g_autoptr(GString) columns = g_string_new(NULL);
+    append_view_columns(store, experiment, true, columns);
+    g_string_append(columns, ", run.repeat AS repeat");
+    append_view_columns(store, experiment, false, columns);
+    for (size_t i = 0; i < RUN_COLUMN_COUNT; i++)
+        g_string_append_printf(columns, ", %s AS %s", run_columns[i].sql, run_columns[i].name);
+    g_autofree char *joins = results_joins(experiment);
+    run_formatted(store, "DROP VIEW IF EXISTS %s", view);
+    run_formatted(store,
+                  "CREATE VIEW %s AS SELECT experiment.name AS experiment%s FROM experiment"
+                  " CROSS JOIN sweep ON sweep.experiment = experiment.id"
+                  " CROSS JOIN run ON run.sweep = sweep.id"
+                  " CROSS JOIN attempt ON attempt.id = run.result%s"
+                  " WHERE experiment.id = %" PRId64 " AND run.state = 'done' AND run.is_named"
+                  " ORDER BY sweep.id, run.position, run.repeat, run.batch, run.id, cells.number",
+                  view, columns->str, joins, experiment);
+}
+
+static int64_t slot_for(struct store *store, int64_t experiment, const char *name,
+                        bool is_parameter)
+{
+    int64_t slot =
+        SQL_NUMBER(store, "SELECT id FROM slot WHERE experiment = ? AND name = ? AND is_parameter = ?",
+                   experiment, name, is_parameter);
+    if (slot)
+        return slot;
+    slot = SQL_INSERT(store, "INSERT INTO slot (experiment, name, is_parameter) VALUES (?, ?, ?)",
+                      experiment, name, is_parameter);
+    run_formatted(store, "ALTER TABLE row_%" PRId64 " ADD COLUMN c%" PRId64, experiment, slot);
+    return slot;
+}
+
+/* Whether the sweep did not have this column until now. */
+static bool note_field(struct store *store, int64_t sweep, int64_t slot,
+                       const struct column *column)
+{
+    if (SQL_NUMBER(store,
+                   "SELECT 1 FROM field WHERE sweep = ? AND slot = ? AND is_current AND is_key >= ?",
+                   sweep, slot, column->is_key))
+        return false;
+    SQL_RUN(store,
+            "REPLACE INTO field (sweep, slot, role, position, is_current, is_key, unit, better)"
+            " VALUES (?1, ?2, ?3, coalesce("
+            "  (SELECT position FROM field WHERE sweep = ?1 AND slot = ?2 AND is_current),"
+            "  (SELECT count(*) FROM field WHERE sweep = ?1 AND role = ?3 AND is_current)),"
+            " 1, ?4, ?5, ?6)",
+            sweep, slot, column->role, column->is_key, column->unit, column->better);
+    return true;
+}
+
+void results_declare(struct store *store, int64_t sweep, json_t *parameters,
+                     const struct rows *declared)
+{
+    const int64_t experiment = experiment_of(store, sweep);
+    SQL_RUN(store, "UPDATE field SET is_current = 0 WHERE sweep = ? AND (role = 0 OR ?)", sweep,
+            declared != NULL);
+    const char *name;
+    json_t *value;
+    json_object_foreach (parameters, name, value)
+        note_field(store, sweep, slot_for(store, experiment, name, true),
+                   &(struct column){.role = ROLE_PARAMETER});
+    for (unsigned i = 0; declared && i < declared->columns->len; i++) {
+        const struct column *column = declared->columns->pdata[i];
+        note_field(store, sweep, slot_for(store, experiment, column->name, false), column);
+    }
+    rebuild_view(store, experiment);
+}
+
+void results_insert(struct store *store, int64_t sweep, int64_t attempt, json_t *parameters,
+                    const struct rows *rows)
+{
+    const int64_t experiment = experiment_of(store, sweep);
+    const size_t first_result = 2 + json_object_size(parameters);
+    const size_t width = first_result + rows->columns->len;
+    g_autofree struct sql_value *values = g_new0(struct sql_value, width + 1);
+    g_autoptr(GString) sql = g_string_new(NULL);
+    g_string_printf(sql, "INSERT INTO row_%" PRId64 " (attempt, number", experiment);
+
+    values[0] = sql_integer(attempt);
+    size_t next = 2;
+    const char *name;
+    json_t *value;
+    json_object_foreach (parameters, name, value) {
+        g_string_append_printf(sql, ", c%" PRId64, slot_for(store, experiment, name, true));
+        values[next++] = sql_cell(json_string_value(value));
+    }
+    bool has_grown = false;
+    for (unsigned i = 0; i < rows->columns->len; i++) {
+        const struct column *column = rows->columns->pdata[i];
+        const int64_t slot = slot_for(store, experiment, column->name, false);
+        has_grown |= note_field(store, sweep, slot, column);
+        g_string_append_printf(sql, ", c%" PRId64, slot);
+    }
+    for (size_t i = 0; i < width; i++)
+        g_string_append(sql, i ? ", ?" : ") VALUES (?");
+    g_string_append_c(sql, ')');
+    if (has_grown)
+        rebuild_view(store, experiment);
+
+    for (unsigned row = 0; row < rows->count; row++) {
+        values[1] = sql_integer(row);
+        for (unsigned i = 0; i < rows->columns->len; i++)
+            values[first_result + i] = sql_cell(column_cell(rows->columns->pdata[i], row));
+        cursor_count_changes(store_query(store, sql->str, values));
+    }
+}
+
+void results_delete(struct store *store, int64_t sweep, int64_t attempt)
+{
+    g_autofree char *sql = g_strdup_printf("DELETE FROM row_%" PRId64 " WHERE attempt = ?",
+                                           experiment_of(store, sweep));
+    SQL_RUN(store, sql, attempt);
+}

@@ -1,0 +1,33 @@
+/* The tables that hold rows, one for each experiment, and their `results_` views. */
+#ifndef DB_STORE_RESULTS_H
+#define DB_STORE_RESULTS_H
+
+#include "db/store/rows.h"
+#include "db/store/store.h"
+
+/* The id of an experiment; its table is made if it is new. */
+int64_t results_experiment(struct store *store, const char *name);
+
+/*
+ * Says which parameters (the keys of an object) a sweep has now. With `declared`, those become its
+ * only result columns, until rows bring more.
+ */
+void results_declare(struct store *store, int64_t sweep, json_t *parameters,
+                     const struct rows *declared);
+
+void results_insert(struct store *store, int64_t sweep, int64_t attempt, json_t *parameters,
+                    const struct rows *rows);
+void results_delete(struct store *store, int64_t sweep, int64_t attempt);
+
+/* The columns that follow the results in a view or an export. */
+struct run_column {
+    const char *name;
+    const char *sql;
+};
+enum { RUN_COLUMN_COUNT = 7 };
+extern const struct run_column run_columns[RUN_COLUMN_COUNT];
+
+/* Joins `run` and `attempt` to what run_columns need, and to their rows as `cells`. */
+char *results_joins(int64_t experiment);
+
+#endif

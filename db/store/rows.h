@@ -1,0 +1,47 @@
+/* The rows that one attempt's output yields, held by column. */
+#ifndef DB_STORE_ROWS_H
+#define DB_STORE_ROWS_H
+
+#include "templates/scoped.h"
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Stored, and the order of columns in an export. */
+enum role { ROLE_PARAMETER = 0, ROLE_PARSED = 1, ROLE_METRIC = 2, ROLE_DERIVED = 3 };
+
+enum { MOST_COLUMNS = 1000 };
+
+struct column {
+    const char *name;
+    enum role role;
+    bool is_key;
+    const char *unit;
+    const char *better;
+    GPtrArray *cells; /* may be shorter than the rows; read it with column_cell() */
+};
+
+struct rows {
+    GPtrArray *columns;
+    unsigned count;
+    GStringChunk *texts;
+};
+
+struct rows *rows_new(void);
+void rows_free(struct rows *rows);
+SCOPED_TYPE(rows)
+
+/* A copy that lives as long as the rows. NULL stays NULL. */
+const char *rows_keep(struct rows *rows, const char *text);
+
+struct column *rows_add_column(struct rows *rows, const char *name, enum role role);
+struct column *rows_find_column(const struct rows *rows, const char *name);
+
+/* `text` must come from rows_keep(). NULL is an empty cell. */
+void column_set(struct column *column, unsigned row, const char *text);
+const char *column_cell(const struct column *column, unsigned row);
+
+/* `experiment`, `repeat` and `run_*` belong to the export. */
+bool name_is_reserved(const char *name);
+
+#endif

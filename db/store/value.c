@@ -1,0 +1,124 @@
+#include "db/store/value.h"
+
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+
+static size_t count_digits(const char *text)
+{
+    size_t count = 0;
+    while (g_ascii_isdigit(text[count]))
+        count++;
+    return count;
+}
+
+static const char *skip_sign(const char *text)
+{
+    return text + (*text == '-' || *text == '+');
+}
+
+bool value_is_number(const char *text)
+{
+    text = skip_sign(text);
+    size_t digits = count_digits(text);
+    text += digits;
+    if (*text == '.') {
+        const size_t fraction = count_digits(++text);
+        digits += fraction;
+        text += fraction;
+    }
+    if (digits && (*text == 'e' || *text == 'E')) {
+        text = skip_sign(text + 1);
+        digits = count_digits(text);
+        text += digits;
+    }
+    return digits && !*text;
+}
+
+bool value_to_integer(const char *text, int64_t *integer)
+{
+    const char *digits = skip_sign(text);
+    if (!*digits || digits[count_digits(digits)])
+        return false;
+    errno = 0;
+    *integer = g_ascii_strtoll(text, NULL, 10);
+    return errno == 0;
+}
+
+char *value_from_double(double number)
+{
+    if (number == floor(number) && fabs(number) < 1e18)
+        return g_strdup_printf("%" G_GINT64_FORMAT, (int64_t)number);
+    for (int digits = 15;; digits++) {
+        char *text = g_strdup_printf("%.*g", digits, number);
+        if (digits == 17 || g_ascii_strtod(text, NULL) == number)
+            return text;
+        g_free(text);
+    }
+}
+
+bool value_to_bytes(const char *text, double *bytes)
+{
+    static const char prefixes[] = "kmgtp";
+    const size_t length = strspn(text, "0123456789.");
+    g_autofree char *amount = g_strndup(text, length);
+    if (!value_is_number(amount))
+        return false;
+    *bytes = g_ascii_strtod(amount, NULL);
+    g_autofree char *unit = g_strstrip(g_ascii_strdown(text + length, -1));
+    if (!*unit || g_str_equal(unit, "b"))
+        return true;
+    const char *prefix = strchr(prefixes, *unit);
+    const bool decimal = g_str_equal(unit + 1, "b");
+    if (!prefix || !(decimal || !unit[1] || g_str_equal(unit + 1, "ib")))
+        return false;
+    *bytes *= pow(decimal ? 1000 : 1024, (double)(prefix - prefixes + 1));
+    return true;
+}
+
+char *text_from_bytes(const char *bytes, size_t length)
+{
+    char *text = g_utf8_make_valid(length ? bytes : "", (gssize)length);
+    char *to = text;
+    for (const char *from = text + (strncmp(text, "\xef\xbb\xbf", 3) ? 0 : 3); *from; from++) {
+        if (*from != '\r')
+            *to++ = *from;
+        else if (from[1] != '\n')
+            *to++ = '\n';
+    }
+    *to = '\0';
+    return text;
+}
+
+char *json_text(const json_t *json)
+{
+    return json_dumps(json, JSON_COMPACT | JSON_ENCODE_ANY);
+}
+
+const char *json_text_at(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+int64_t json_integer_at(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}
+
+void json_put_text(json_t *object, const char *key, const char *text)
+{
+    if (text)
+        json_object_set_new(object, key, json_string(text));
+}
+
+void json_put_integer(json_t *object, const char *key, int64_t integer)
+{
+    if (integer)
+        json_object_set_new(object, key, json_integer(integer));
+}
+
+void json_list_keys(json_t *object, GPtrArray *names)
+{
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at))
+        g_ptr_array_add(names, (char *)json_object_iter_key(at));
+}

@@ -1,0 +1,358 @@
+#include "scheduler/plan/document.h"
+
+#include <stdio.h>
+#include <yaml.h>
+
+enum { LARGEST_FILE_MIB = 16, DEEPEST_NESTING = 64, MOST_NODES = 4000000, MOST_KEYS = 10000 };
+
+struct forest {
+    GPtrArray *nodes;
+    GStringChunk *texts;
+};
+
+struct parser {
+    yaml_parser_t yaml;
+    yaml_event_t event;
+    struct forest *forest;
+    const char *file;
+    char **lines;
+    unsigned line_count;
+    GHashTable *anchors;
+};
+
+static void node_free(void *data)
+{
+    struct node *node = data;
+    g_clear_pointer(&node->keys, g_ptr_array_unref);
+    g_clear_pointer(&node->items, g_ptr_array_unref);
+    g_free(node);
+}
+
+struct forest *forest_new(void)
+{
+    struct forest *forest = g_new(struct forest, 1);
+    *forest = (struct forest){g_ptr_array_new_with_free_func(node_free), g_string_chunk_new(4096)};
+    return forest;
+}
+
+void forest_free(struct forest *forest)
+{
+    g_ptr_array_unref(forest->nodes);
+    g_string_chunk_free(forest->texts);
+    g_free(forest);
+}
+
+static struct node *node_new(struct forest *forest, enum node_kind kind, struct place place)
+{
+    struct node *node = g_new(struct node, 1);
+    *node = (struct node){.kind = kind, .place = place, .text_place = place, .weight = 1};
+    node->keys = kind == NODE_MAP ? g_ptr_array_new() : NULL;
+    node->items = kind != NODE_SCALAR ? g_ptr_array_new() : NULL;
+    g_ptr_array_add(forest->nodes, node);
+    return node;
+}
+
+const struct node *forest_scalar(struct forest *forest, const char *text, const char *origin)
+{
+    const char *file = g_string_chunk_insert_const(forest->texts, origin);
+    struct node *node = node_new(forest, NODE_SCALAR, (struct place){file, 0, 0});
+    node->text = g_string_chunk_insert(forest->texts, text);
+    return node;
+}
+
+struct node *forest_map(struct forest *forest, const struct node *base)
+{
+    struct node *map = node_new(forest, NODE_MAP, base ? base->place : (struct place){0});
+    for (unsigned i = 0; i < node_size(base); i++) {
+        g_ptr_array_add(map->keys, base->keys->pdata[i]);
+        g_ptr_array_add(map->items, base->items->pdata[i]);
+    }
+    return map;
+}
+
+static unsigned index_of(const struct node *map, const char *key)
+{
+    unsigned i = 0;
+    while (i < map->keys->len && !g_str_equal(node_key(map, i)->text, key))
+        i++;
+    return i;
+}
+
+void node_put(struct node *map, const struct node *key, const struct node *value)
+{
+    const unsigned index = index_of(map, key->text);
+    if (index == map->keys->len) {
+        g_ptr_array_add(map->keys, NULL);
+        g_ptr_array_add(map->items, NULL);
+    }
+    map->keys->pdata[index] = (struct node *)key;
+    map->items->pdata[index] = (struct node *)value;
+}
+
+unsigned node_size(const struct node *node)
+{
+    return node && node->items ? node->items->len : 0;
+}
+
+const struct node *node_item(const struct node *node, unsigned index)
+{
+    return index < node_size(node) ? node->items->pdata[index] : NULL;
+}
+
+const struct node *node_key(const struct node *map, unsigned index)
+{
+    return map->keys->pdata[index];
+}
+
+const struct node *node_each(const struct node *node, unsigned index)
+{
+    if (node && node->kind != NODE_LIST)
+        return index ? NULL : node;
+    return node_item(node, index);
+}
+
+const struct node *node_get(const struct node *map, const char *key)
+{
+    return map && map->kind == NODE_MAP ? node_item(map, index_of(map, key)) : NULL;
+}
+
+const char *node_text_at(const struct node *map, const char *key)
+{
+    const struct node *value = node_get(map, key);
+    return value ? value->text : NULL;
+}
+
+bool node_is_empty(const struct node *node)
+{
+    return node->is_plain && !*node->text;
+}
+
+struct place node_place_at(const struct node *scalar, size_t offset)
+{
+    struct place place = scalar->text_place;
+    for (size_t i = 0; place.line && i < offset && scalar->text[i]; i++) {
+        if (scalar->text[i] == '\n' && scalar->keeps_lines)
+            place = (struct place){place.file, place.line + 1, scalar->text_place.column};
+        else if ((scalar->text[i] & 0xc0) != 0x80)
+            place.column++;
+    }
+    return place;
+}
+
+GBytes *input_file_read(const char *path, GError **error)
+{
+    FILE *file = fopen(path, "re");
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    const size_t largest = (size_t)LARGEST_FILE_MIB << 20;
+    char chunk[65536];
+    while (file && !feof(file) && !ferror(file) && bytes->len <= largest)
+        g_string_append_len(bytes, chunk, (gssize)fread(chunk, 1, sizeof chunk, file));
+    const bool is_read = file && !ferror(file);
+    if (!is_read)
+        input_fail(error, "can't read %s: %s", path, g_strerror(errno));
+    else if (bytes->len > largest)
+        input_fail(error, "%s is larger than the limit of %d MiB", path, LARGEST_FILE_MIB);
+    if (file)
+        fclose(file);
+    return is_read && bytes->len <= largest ? g_string_free_to_bytes(g_steal_pointer(&bytes))
+                                            : NULL;
+}
+
+static struct place place_of(const struct parser *parser, yaml_mark_t mark)
+{
+    return (struct place){parser->file, (unsigned)mark.line + 1, (unsigned)mark.column + 1};
+}
+
+static const char *source_line(const struct parser *parser, size_t index)
+{
+    return index < parser->line_count ? parser->lines[index] : "";
+}
+
+static bool next_event(struct parser *parser, GError **error)
+{
+    yaml_event_delete(&parser->event);
+    if (yaml_parser_parse(&parser->yaml, &parser->event))
+        return true;
+    const yaml_parser_t *yaml = &parser->yaml;
+    if (yaml->error == YAML_READER_ERROR) {
+        struct place place = {parser->file, 1, (unsigned)yaml->problem_offset + 1};
+        while (place.line < parser->line_count
+               && place.column > strlen(parser->lines[place.line - 1]) + 1)
+            place.column -= (unsigned)strlen(parser->lines[place.line++ - 1]) + 1;
+        return input_fail_at(error, place, "%s; save the file as UTF-8 text", yaml->problem);
+    }
+    const char *line = source_line(parser, yaml->problem_mark.line);
+    g_autofree char *context = yaml->context
+                                   ? g_strdup_printf(" %s that starts on line %zu", yaml->context,
+                                                     yaml->context_mark.line + 1)
+                                   : g_strdup("");
+    return input_fail_at(
+        error, place_of(parser, yaml->problem_mark), "not valid YAML: %s%s; %s", yaml->problem,
+        context,
+        line[strspn(line, " ")] == '\t' ? "indent with spaces, not tabs"
+        : strstr(yaml->problem, "escape")
+            ? "put text that holds a backslash in single quotes"
+            : "check the indentation, and put text that holds ': ', [ ] or { } in single quotes");
+}
+
+static struct node *read_scalar(struct parser *parser, struct place place, GError **error)
+{
+    const char *text = (const char *)parser->event.data.scalar.value;
+    const yaml_scalar_style_t style = parser->event.data.scalar.style;
+    if (strlen(text) != parser->event.data.scalar.length) {
+        input_fail_at(error, place, "a value can't hold a NUL character");
+        return NULL;
+    }
+    struct node *node = node_new(parser->forest, NODE_SCALAR, place);
+    node->text = g_string_chunk_insert(parser->forest->texts, text);
+    node->is_plain = style == YAML_PLAIN_SCALAR_STYLE;
+    node->keeps_lines = style == YAML_LITERAL_SCALAR_STYLE;
+    if (node->keeps_lines || style == YAML_FOLDED_SCALAR_STYLE) {
+        const char *first = source_line(parser, place.line + strspn(text, "\n"));
+        node->text_place.line++;
+        node->text_place.column = (unsigned)strspn(first, " ") + 1;
+    } else {
+        node->text_place.column += !node->is_plain;
+    }
+    return node;
+}
+
+static bool merge_into(struct node *map, const struct node *sources, GError **error)
+{
+    const struct node *source;
+    for (unsigned i = 0; (source = node_each(sources, i)); i++) {
+        if (source->kind != NODE_MAP)
+            return input_fail_at(error, source->place, "'<<' takes a map, as in <<: *defaults");
+        for (unsigned k = 0; k < node_size(source); k++)
+            if (!node_get(map, node_key(source, k)->text))
+                node_put(map, node_key(source, k), node_item(source, k));
+    }
+    return true;
+}
+
+static const struct node *read_node(struct parser *parser, unsigned depth, GError **error);
+
+static bool read_members(struct parser *parser, struct node *map, unsigned depth, GError **error)
+{
+    g_autoptr(GHashTable) own_keys = g_hash_table_new(g_str_hash, g_str_equal);
+    while (next_event(parser, error)) {
+        if (parser->event.type == YAML_MAPPING_END_EVENT)
+            return true;
+        const struct node *key = read_node(parser, depth, error);
+        const struct node *value =
+            key && next_event(parser, error) ? read_node(parser, depth, error) : NULL;
+        if (!value)
+            return false;
+        if (key->kind != NODE_SCALAR)
+            return input_fail_at(error, key->place,
+                                 "a key must be a name; if this is text, put it in single quotes");
+        const struct node *first = g_hash_table_lookup(own_keys, key->text);
+        if (first)
+            return input_fail_at(error, key->place, "'%s' is already set on line %u; keep one",
+                                 key->text, first->place.line);
+        if (node_size(map) >= MOST_KEYS)
+            return input_fail_at(error, key->place, "a map may have %d keys at most", MOST_KEYS);
+        g_hash_table_insert(own_keys, (char *)key->text, (struct node *)key);
+        map->weight += value->weight;
+        if (!key->is_plain || !g_str_equal(key->text, "<<"))
+            node_put(map, key, value);
+        else if (!merge_into(map, value, error))
+            return false;
+    }
+    return false;
+}
+
+static bool read_items(struct parser *parser, struct node *list, unsigned depth, GError **error)
+{
+    while (next_event(parser, error)) {
+        if (parser->event.type == YAML_SEQUENCE_END_EVENT)
+            return true;
+        const struct node *item = read_node(parser, depth, error);
+        if (!item)
+            return false;
+        g_ptr_array_add(list->items, (struct node *)item);
+        list->weight += item->weight;
+    }
+    return false;
+}
+
+/* An anchor is known only once its node is whole, so an alias can't form a cycle. */
+static const struct node *read_node(struct parser *parser, unsigned depth, GError **error)
+{
+    const yaml_event_t *event = &parser->event;
+    const struct place place = place_of(parser, event->start_mark);
+    /* The anchor and the tag stand first in each member of the event's union. */
+    g_autofree char *anchor = g_strdup((const char *)event->data.scalar.anchor);
+    if (event->type == YAML_ALIAS_EVENT) {
+        const struct node *target = g_hash_table_lookup(parser->anchors, anchor);
+        if (!target)
+            input_fail_at(error, place, "no anchor &%s is complete before this alias", anchor);
+        return target;
+    }
+    const char *tag = (const char *)event->data.scalar.tag;
+    if (tag && !g_str_equal(tag, YAML_STR_TAG)) {
+        input_fail_at(error, place, "YAML reads a leading '!' as a tag; put the value in quotes");
+        return NULL;
+    }
+    if (depth == DEEPEST_NESTING) {
+        input_fail_at(error, place, "nested deeper than the limit of %d", DEEPEST_NESTING);
+        return NULL;
+    }
+    const bool is_map = event->type == YAML_MAPPING_START_EVENT;
+    struct node *node = event->type == YAML_SCALAR_EVENT
+                            ? read_scalar(parser, place, error)
+                            : node_new(parser->forest, is_map ? NODE_MAP : NODE_LIST, place);
+    if (!node
+        || (node->items && !(is_map ? read_members : read_items)(parser, node, depth + 1, error)))
+        return NULL;
+    if (node->weight > MOST_NODES) {
+        input_fail_at(error, place, "with its aliases, this is more than the limit of %d values",
+                      MOST_NODES);
+        return NULL;
+    }
+    if (anchor)
+        g_hash_table_insert(parser->anchors, g_steal_pointer(&anchor), node);
+    return node;
+}
+
+static const struct node *read_stream(struct parser *parser, GError **error)
+{
+    const struct node *root = NULL;
+    while (next_event(parser, error)) {
+        if (parser->event.type == YAML_STREAM_END_EVENT)
+            return root ? root
+                        : node_new(parser->forest, NODE_MAP, (struct place){parser->file, 1, 1});
+        if (parser->event.type != YAML_DOCUMENT_START_EVENT)
+            continue;
+        const struct node *node = next_event(parser, error) ? read_node(parser, 0, error) : NULL;
+        if (!node)
+            return NULL;
+        if (root && !node_is_empty(node)) {
+            input_fail_at(error, node->place, "a second YAML document starts; remove the '---'");
+            return NULL;
+        }
+        root = node_is_empty(node) ? root : node;
+    }
+    return NULL;
+}
+
+const struct node *forest_parse(struct forest *forest, GBytes *source, const char *file,
+                                GError **error)
+{
+    size_t length;
+    const char *bytes = g_bytes_get_data(source, &length);
+    g_autofree char *terminated = g_strndup(length ? bytes : "", length);
+    g_auto(GStrv) lines = g_strsplit(terminated, "\n", -1);
+    g_autoptr(GHashTable) anchors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    struct parser parser = {.forest = forest,
+                            .file = g_string_chunk_insert_const(forest->texts, file),
+                            .lines = lines,
+                            .line_count = g_strv_length(lines),
+                            .anchors = anchors};
+    yaml_parser_initialize(&parser.yaml);
+    yaml_parser_set_input_string(&parser.yaml, (const unsigned char *)(length ? bytes : ""), length);
+    const struct node *root = read_stream(&parser, error);
+    yaml_event_delete(&parser.event);
+    yaml_parser_delete(&parser.yaml);
+    return root;
+}

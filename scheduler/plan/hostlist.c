@@ -1,0 +1,123 @@
+#include "scheduler/plan/hostlist.h"
+
+#include "templates/diagnostic.h"
+
+#include <string.h>
+
+enum { MOST_HOSTS = 1000000, LONGEST_NAME = 253, MOST_DIGITS = 9 };
+
+static const char NAME_CHARACTERS[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._-";
+static const char SEPARATORS[] = ",; \t\n";
+
+static bool expand_pattern(GString *name, const char *rest, GPtrArray *hosts, GError **error);
+
+static size_t number_length(const char *text)
+{
+    const size_t digits = strspn(text, G_CSET_DIGITS);
+    return digits <= MOST_DIGITS ? digits : 0;
+}
+
+/* `ranges` follows a '['. A range is padded to the width of its lower end, as in Slurm. */
+static bool expand_ranges(GString *name, const char *ranges, GPtrArray *hosts, GError **error)
+{
+    const char *close = strchr(ranges, ']');
+    const size_t prefix_length = name->len;
+    if (!close)
+        return input_fail(error, "a '[' is never closed");
+    for (const char *low = ranges; low <= close;) {
+        const size_t width = number_length(low);
+        const char *high = low[width] == '-' ? low + width + 1 : low;
+        const char *end = high + number_length(high);
+        const guint64 last = g_ascii_strtoull(high, NULL, 10);
+        guint64 number = g_ascii_strtoull(low, NULL, 10);
+        if (!width || end == high || (*end != ',' && *end != ']') || number > last)
+            return input_fail(error, "[ ] takes rising numbers, as in n[01-04,09]");
+        for (; number <= last; number++) {
+            g_string_truncate(name, prefix_length);
+            g_string_append_printf(name, "%0*" G_GUINT64_FORMAT, (int)width, number);
+            if (!expand_pattern(name, close + 1, hosts, error))
+                return false;
+        }
+        low = end + 1;
+    }
+    return true;
+}
+
+static bool expand_pattern(GString *name, const char *rest, GPtrArray *hosts, GError **error)
+{
+    const size_t plain = strspn(rest, NAME_CHARACTERS);
+    g_string_append_len(name, rest, (gssize)plain);
+    if (name->len > LONGEST_NAME)
+        return input_fail(error, "a host's name has %d characters at most", LONGEST_NAME);
+    if (rest[plain] == '[')
+        return expand_ranges(name, rest + plain + 1, hosts, error);
+    if (rest[plain] || !g_ascii_isalnum(*name->str))
+        return input_fail(error, "a host's name is letters and digits, with . _ or - among them");
+    if (hosts->len == MOST_HOSTS)
+        return input_fail(error, "there are more than the limit of %d hosts", MOST_HOSTS);
+    g_ptr_array_add(hosts, g_strdup(name->str));
+    return true;
+}
+
+static size_t word_length(const char *text)
+{
+    size_t length = 0;
+    for (bool in_brackets = false; text[length] && (in_brackets || !strchr(SEPARATORS, text[length]));
+         length++)
+        in_brackets = text[length] == '[' || (in_brackets && text[length] != ']');
+    return length;
+}
+
+static bool expand_word(const char *word, GPtrArray *hosts, GError **error)
+{
+    g_autoptr(GString) name = g_string_new(NULL);
+    if (expand_pattern(name, word, hosts, error))
+        return true;
+    g_prefix_error(error, "bad host '%.80s': ", word);
+    return false;
+}
+
+bool hostlist_expand(const char *list, GPtrArray *hosts, GError **error)
+{
+    for (; *(list += strspn(list, SEPARATORS)); list += word_length(list)) {
+        g_autofree char *word = g_strndup(list, word_length(list));
+        if (!expand_word(word, hosts, error))
+            return false;
+    }
+    return true;
+}
+
+static bool is_count(const char *text)
+{
+    return *text && !text[strspn(text, G_CSET_DIGITS)];
+}
+
+static bool read_line(const char *line, struct place place, GPtrArray *hosts, GError **error)
+{
+    const unsigned hosts_before = hosts->len;
+    for (const char *at = line; *(at += strspn(at, SEPARATORS)); at += word_length(at)) {
+        g_autofree char *word = g_strndup(at, word_length(at));
+        /* `host slots=4`, `host 4` and `host:4` all count slots. */
+        if (hosts->len > hosts_before && (strchr(word, '=') || is_count(word)))
+            continue;
+        char *colon = strchr(word, ':');
+        if (colon && g_ascii_isdigit(colon[1]))
+            *colon = '\0';
+        place.column = (unsigned)(at - line) + 1;
+        if (!expand_word(word, hosts, error))
+            return input_locate(error, place);
+    }
+    return true;
+}
+
+bool hostlist_read_file(const char *text, const char *file, GPtrArray *hosts, GError **error)
+{
+    for (unsigned number = 1; *text; number++) {
+        g_autofree char *line = g_strdelimit(g_strndup(text, strcspn(text, "#\n")), "\"", ' ');
+        if (!read_line(line, (struct place){file, number, 1}, hosts, error))
+            return false;
+        text = strchrnul(text, '\n');
+        text += *text == '\n';
+    }
+    return true;
+}

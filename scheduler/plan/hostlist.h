@@ -1,0 +1,14 @@
+/* Host lists such as `n[01-04,09],gpu[1-2]x[1-3]`, and host files. */
+#ifndef SCHEDULER_PLAN_HOSTLIST_H
+#define SCHEDULER_PLAN_HOSTLIST_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Adds the hosts, in order and with repeats, to an array that frees its strings. */
+bool hostlist_expand(const char *list, GPtrArray *hosts, GError **error);
+
+/* The same for a host file, whose slot counts and comments are dropped. */
+bool hostlist_read_file(const char *text, const char *file, GPtrArray *hosts, GError **error);
+
+#endif

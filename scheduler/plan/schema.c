@@ -1,0 +1,259 @@
+#include "scheduler/plan/schema.h"
+
+#include "db/store/rows.h"
+
+#include <string.h>
+
+enum shape {
+    VALUE = 1 << NODE_SCALAR,
+    LIST = 1 << NODE_LIST,
+    MAP = 1 << NODE_MAP,
+    ANY = VALUE | LIST | MAP,
+    MAY_BE_EMPTY = 8,
+    FLAT = 16, /* a list's items are values */
+};
+
+enum level { IN_EXPERIMENT = 1, IN_PROFILE = 2, IN_SPEC = 4, IN_CONFIG = 8 };
+enum { ANYWHERE = IN_EXPERIMENT | IN_PROFILE | IN_SPEC };
+
+/* A table of these ends with an empty one. The name "*" stands for any that the user chooses. */
+struct key {
+    const char *name;
+    unsigned shapes;
+    unsigned later_shapes; /* part of the format, but not of this version */
+    const struct key *members;
+    unsigned levels; /* where it may stand; 0 for a key that only belongs under another */
+};
+
+#define KEY(key, allowed) {.name = (key), .shapes = (allowed)}
+#define LATER(key) {.name = (key), .later_shapes = ANY}
+
+static const struct key named_values[] = {KEY("*", VALUE), {0}};
+static const struct key env_keys[] = {KEY("*", VALUE | MAY_BE_EMPTY), {0}};
+static const struct key var_keys[] = {KEY("*", ANY | MAY_BE_EMPTY), {0}};
+
+static const struct key range_keys[] = {KEY("from", VALUE),     KEY("to", VALUE),
+                                        KEY("step", VALUE),     KEY("times", VALUE),
+                                        KEY("keep_end", VALUE), {0}};
+
+static const struct key job_keys[] = {
+    KEY("scheduler", VALUE),
+    KEY("partition", VALUE),
+    KEY("account", VALUE),
+    KEY("qos", VALUE),
+    KEY("constraint", VALUE),
+    KEY("reservation", VALUE),
+    KEY("nodelist", VALUE),
+    KEY("options", VALUE | LIST | FLAT),
+    KEY("time", VALUE),
+    KEY("max_jobs", VALUE),
+    KEY("runs_per_job", VALUE),
+    KEY("template", VALUE),
+    KEY("poll", VALUE),
+    LATER("slots"),
+    LATER("launch_options"),
+    LATER("launcher"),
+    {0},
+};
+
+static const struct key hosts_keys[] = {
+    KEY("file", VALUE),
+    KEY("list", VALUE | LIST | FLAT),
+    KEY("partition", VALUE),
+    KEY("batch", VALUE),
+    KEY("min_batch", VALUE),
+    KEY("even", VALUE),
+    LATER("good"),
+    LATER("leftover"),
+    LATER("judge"),
+    LATER("isolate"),
+    {0},
+};
+
+static const struct key parse_keys[] = {KEY("format", VALUE),
+                                        KEY("regex", VALUE),
+                                        KEY("from", VALUE),
+                                        KEY("keys", VALUE | LIST | FLAT),
+                                        {0}};
+
+static const struct key metric_keys[] = {KEY("regex", VALUE),    KEY("from", VALUE),
+                                         KEY("unit", VALUE),     KEY("better", VALUE),
+                                         KEY("optional", VALUE), {0}};
+static const struct key metrics_keys[] = {{"*", VALUE | MAP, 0, metric_keys, 0}, {0}};
+
+static const struct key spec_keys[] = {
+    {"description", VALUE | MAY_BE_EMPTY, 0, NULL, ANYWHERE},
+    {"vars", MAP, 0, var_keys, IN_SPEC | IN_PROFILE},
+    {"profiles", MAP, 0, NULL, IN_SPEC},
+    {"experiments", MAP, 0, NULL, IN_SPEC | IN_PROFILE},
+    {"grid", MAP | LIST, 0, NULL, ANYWHERE},
+    {"let", MAP, 0, named_values, ANYWHERE},
+    {"where", VALUE, 0, NULL, ANYWHERE},
+    {"repeats", VALUE, MAP, NULL, ANYWHERE},
+    {"order", VALUE, MAP, NULL, ANYWHERE},
+    {"run", VALUE, 0, NULL, ANYWHERE},
+    {"prologue", VALUE, 0, NULL, ANYWHERE | IN_CONFIG},
+    {"env", MAP, 0, env_keys, ANYWHERE},
+    {"nodes", VALUE, 0, NULL, ANYWHERE},
+    {"ranks", VALUE, 0, NULL, ANYWHERE},
+    {"ranks_per_node", VALUE, 0, NULL, ANYWHERE},
+    {"cpus_per_rank", VALUE, 0, NULL, ANYWHERE},
+    {"gpus_per_node", VALUE, 0, NULL, ANYWHERE},
+    {"memory", VALUE, LIST, NULL, ANYWHERE},
+    {"exclusive", VALUE, 0, NULL, ANYWHERE},
+    {"time", VALUE, LIST, NULL, ANYWHERE},
+    {"attempts", VALUE, 0, NULL, ANYWHERE},
+    {"hosts", MAP, 0, hosts_keys, ANYWHERE},
+    {"parse", VALUE | MAP, 0, parse_keys, ANYWHERE},
+    {"metrics", MAP, 0, metrics_keys, ANYWHERE},
+    {"derive", MAP, 0, named_values, ANYWHERE},
+    {"check", VALUE | LIST | FLAT, 0, NULL, ANYWHERE},
+    {"job", MAP, 0, job_keys, ANYWHERE | IN_CONFIG},
+    LATER("needs"),
+    LATER("before"),
+    LATER("after"),
+    LATER("monitor"),
+    LATER("files"),
+    LATER("inputs"),
+    LATER("columns"),
+    LATER("plots"),
+    {0},
+};
+
+const char *const run_variable_names[] = {"NP",    "NODES",    "REPEAT", "BATCH",   "ATTEMPT",
+                                          "HOSTS", "HOSTFILE", "RUN_ID", "RUN_DIR", NULL};
+
+static const char *const shell_names[] = {
+    "PATH",   "IFS",       "HOME", "PWD",   "OLDPWD", "SHELL",  "SHELLOPTS", "ENV",
+    "CDPATH", "GLOBIGNORE", "UID",  "EUID",  "PPID",   "GROUPS", "RANDOM",    "SECONDS",
+    "LINENO", "OPTIND",    "SHLVL", "PS4",   "LANG",   "_",      "FUNCNAME",  "POSIXLY_CORRECT",
+    NULL};
+
+static const struct key *find_key(const struct key *keys, const char *name)
+{
+    for (; keys && keys->name; keys++)
+        if (g_str_equal(keys->name, name) || g_str_equal(keys->name, "*"))
+            return keys;
+    return NULL;
+}
+
+static const char *shape_words(unsigned shapes)
+{
+    static const char *const words[] = {"nothing",           "a single value",   "a list",
+                                        "a value or a list", "a map",            "a value or a map",
+                                        "a map or a list",   "a value, list or map"};
+    return words[shapes & ANY];
+}
+
+static bool fail_unknown_key(const struct key *keys, unsigned level, const struct node *name,
+                             GError **error)
+{
+    for (const struct key *outer = keys; outer->name; outer++)
+        if ((outer->members == job_keys || outer->members == hosts_keys)
+            && find_key(outer->members, name->text))
+            return input_fail_at(error, name->place, "unknown key '%s'; it belongs under '%s'",
+                                 name->text, outer->name);
+    if (keys == job_keys && find_key(spec_keys, name->text))
+        return input_fail_at(error, name->place, "unknown key '%s'; it belongs outside 'job'",
+                             name->text);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (; keys->name; keys++)
+        if (level != IN_CONFIG || keys->levels & level)
+            g_ptr_array_add(names, (char *)keys->name);
+    g_ptr_array_add(names, NULL);
+    return input_unknown(error, name->place, "key", name->text, (const char *const *)names->pdata);
+}
+
+static bool check_shape(const struct key *key, const struct node *name, const struct node *value,
+                        GError **error)
+{
+    const unsigned shape = 1U << value->kind;
+    if (!key->shapes)
+        return input_fail_at(error, name->place,
+                             "'%s' is not supported in this version of campaign; remove it",
+                             name->text);
+    if (key->later_shapes & shape)
+        return input_fail_at(error, value->place,
+                             "%s for '%s' is not supported in this version of campaign; give %s",
+                             shape_words(shape), name->text, shape_words(key->shapes));
+    if (node_is_empty(value) && !(key->shapes & MAY_BE_EMPTY))
+        return input_fail_at(error, name->place, "'%s' has no value; give %s, or remove it",
+                             name->text, shape_words(key->shapes));
+    if (!(key->shapes & shape))
+        return input_fail_at(error, value->place, "'%s' takes %s, not %s%s", name->text,
+                             shape_words(key->shapes), shape_words(shape),
+                             key->shapes & VALUE ? "; if this is text, put it in single quotes"
+                                                 : "");
+    for (unsigned i = 0; key->shapes & FLAT && i < node_size(value); i++)
+        if (node_item(value, i)->kind != NODE_SCALAR)
+            return input_fail_at(error, node_item(value, i)->place,
+                                 "the items of '%s' are single values; put this one in quotes",
+                                 name->text);
+    return true;
+}
+
+static bool check_map(const struct node *map, const struct key *keys, unsigned level,
+                      GError **error)
+{
+    if (map->kind != NODE_MAP)
+        return input_fail_at(error, map->place, "expected lines of the form 'key: value' here");
+    for (unsigned i = 0; i < node_size(map); i++) {
+        const struct node *name = node_key(map, i);
+        const struct node *value = node_item(map, i);
+        const struct key *key = find_key(keys, name->text);
+        if (!key)
+            return fail_unknown_key(keys, level, name, error);
+        if (key->levels && !(key->levels & level))
+            return input_fail_at(error, name->place, "'%s' belongs at the top level of the spec",
+                                 name->text);
+        if (!check_shape(key, name, value, error)
+            || (key->members && value->kind == NODE_MAP
+                && !check_map(value, key->members, 0, error)))
+            return false;
+    }
+    return true;
+}
+
+static bool check_layer(const struct node *layer, unsigned level, GError **error)
+{
+    if (!check_map(layer, spec_keys, level, error))
+        return false;
+    const struct node *inner;
+    for (unsigned i = 0; (inner = node_item(node_get(layer, "experiments"), i)); i++)
+        if (!check_layer(inner, IN_EXPERIMENT, error))
+            return false;
+    for (unsigned i = 0; (inner = node_item(node_get(layer, "profiles"), i)); i++)
+        if (!check_layer(inner, IN_PROFILE, error))
+            return false;
+    return true;
+}
+
+bool schema_check_spec(const struct node *root, GError **error)
+{
+    return check_layer(root, IN_SPEC, error);
+}
+
+bool schema_check_config(const struct node *root, GError **error)
+{
+    return check_layer(root, IN_CONFIG, error);
+}
+
+bool schema_check_range(const struct node *range, GError **error)
+{
+    return check_map(range, range_keys, 0, error);
+}
+
+bool schema_check_name(const char *name, struct place place, GError **error)
+{
+    if (!*name || name[name_length(name)])
+        return input_fail_at(error, place,
+                             "'%s' can't be a name: use letters, digits and _, a letter first",
+                             name);
+    if (name_is_reserved(name) || g_strv_contains(run_variable_names, name)
+        || g_str_has_prefix(name, "CAMPAIGN_"))
+        return input_fail_at(error, place, "campaign sets '%s' itself; choose another name", name);
+    if (g_strv_contains(shell_names, name) || g_str_has_prefix(name, "BASH"))
+        return input_fail_at(error, place, "setting '%s' would break bash; choose another name",
+                             name);
+    return true;
+}

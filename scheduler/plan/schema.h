@@ -1,0 +1,18 @@
+/* Which keys a spec and a config file may have, and the shape of each value. */
+#ifndef SCHEDULER_PLAN_SCHEMA_H
+#define SCHEDULER_PLAN_SCHEMA_H
+
+#include "scheduler/plan/document.h"
+
+/* Checks every profile too, chosen or not. */
+bool schema_check_spec(const struct node *root, GError **error);
+bool schema_check_config(const struct node *root, GError **error);
+bool schema_check_range(const struct node *range, GError **error);
+
+/* Whether `name`, written at `place`, can be the environment variable of a parameter or var. */
+bool schema_check_name(const char *name, struct place place, GError **error);
+
+/* What every run finds in its environment, NULL-terminated. */
+extern const char *const run_variable_names[];
+
+#endif

@@ -1,0 +1,48 @@
+/* A spec file, laid under its profile and command line and over the config files. */
+#ifndef SCHEDULER_PLAN_SPEC_H
+#define SCHEDULER_PLAN_SPEC_H
+
+#include "scheduler/plan/grid.h"
+
+/* As typed. All but the path may be NULL. */
+struct spec_request {
+    char *path;
+    char *profile;
+    char **assignments; /* NAME=VALUE */
+    char *scheduler;
+    char *max_jobs;
+};
+
+struct experiment {
+    char *name;
+    const struct node *keys; /* with every default filled in */
+    GPtrArray *prologues;    /* nodes: the site's, the user's, the spec's */
+    struct grid *grid;
+    GPtrArray *lets; /* expressions, in the order of the key `let` */
+    struct expression *where;
+    json_t *parameters; /* its keys are the grid's, then the lets */
+    json_t *reading;    /* see db/readers/reader.h */
+    bool is_shuffled;
+};
+
+struct spec {
+    struct forest *forest;
+    char *folder; /* absolute; where runs start */
+    json_t *vars; /* as text */
+    GPtrArray *experiments;
+    json_t *snapshot; /* the files and the command line that it was made from */
+};
+
+/* Checks all that can be checked without expanding the grid. */
+struct spec *spec_load(const struct spec_request *request, GError **error);
+void spec_free(struct spec *spec);
+SCOPED_TYPE(spec)
+
+/* The text of a file that the spec names at `node`, where a relative path starts at its folder. */
+char *spec_read_file(const struct spec *spec, const struct node *node, const char *path,
+                     GError **error);
+
+/* A spec file's name without folder and ending. */
+char *spec_stem(const char *path);
+
+#endif

@@ -1,0 +1,195 @@
+#include "scheduler/plan/values.h"
+
+#include "scheduler/plan/duration.h"
+
+enum { LARGEST_COUNT = 100000000 };
+
+const char *bindings_get(const struct bindings *bindings, const char *name)
+{
+    const char *value = json_text_at(bindings->run, name);
+    if (!value)
+        value = json_text_at(bindings->parameters, name);
+    return value ? value : json_text_at(bindings->vars, name);
+}
+
+static bool find_bound(const struct scope *scope, const char *name, const char **value)
+{
+    return (*value = bindings_get((const struct bindings *)scope, name)) != NULL;
+}
+
+static void list_bound(const struct scope *scope, GPtrArray *names)
+{
+    const struct bindings *bindings = (const struct bindings *)scope;
+    json_list_keys(bindings->parameters, names);
+    json_list_keys(bindings->vars, names);
+    json_list_keys(bindings->run, names);
+}
+
+struct bindings bindings_of(json_t *run, json_t *parameters, json_t *vars)
+{
+    return (struct bindings){{find_bound, list_bound}, run, parameters, vars};
+}
+
+static const char **bound_names(const struct bindings *bindings)
+{
+    GPtrArray *names = g_ptr_array_new();
+    list_bound(&bindings->scope, names);
+    g_ptr_array_add(names, NULL);
+    return (const char **)g_ptr_array_free(names, FALSE);
+}
+
+static const char *look_up(const char *name, struct place place, const struct bindings *bindings,
+                           GError **error)
+{
+    if (g_str_has_prefix(name, "env:")) {
+        const char *value = g_getenv(name + strlen("env:"));
+        if (value && g_utf8_validate(value, -1, NULL))
+            return value;
+        input_fail_at(error, place, "the environment variable %s is %s", name + strlen("env:"),
+                      value ? "not UTF-8 text" : "not set; export it first");
+        return NULL;
+    }
+    const char *value = bindings_get(bindings, name);
+    if (value)
+        return value;
+    g_autofree const char **names = bound_names(bindings);
+    if (g_getenv(name))
+        input_fail_at(error, place, "unknown name '%s'; for the environment's, write ${env:%s}",
+                      name, name);
+    else
+        input_unknown(error, place, "name", name, names);
+    return NULL;
+}
+
+char *value_text(const struct node *node, const struct bindings *bindings, GError **error)
+{
+    g_autoptr(GString) out = g_string_new(NULL);
+    for (const char *at = node->text; *at;) {
+        const bool is_braced = at[0] == '$' && at[1] == '{';
+        if (!is_braced && (at[0] != '$' || !name_length(at + 1))) {
+            g_string_append_c(out, *at);
+            at += at[0] == '$' && at[1] == '$' ? 2 : 1;
+            continue;
+        }
+        const struct place place = node_place_at(node, (size_t)(at - node->text));
+        const char *start = at + 1 + is_braced;
+        const size_t length = is_braced ? strcspn(start, "}") : name_length(start);
+        if (is_braced && !start[length]) {
+            input_fail_at(error, place, "'${' is never closed; write $$ for a dollar sign");
+            return NULL;
+        }
+        g_autofree char *name = g_strndup(start, length);
+        const char *value = look_up(name, place, bindings, error);
+        if (!value)
+            return NULL;
+        g_string_append(out, value);
+        at = start + length + is_braced;
+    }
+    return g_strdup(out->str);
+}
+
+bool value_read_count(const char *text, const char *key, int64_t least, int64_t *count,
+                      GError **error)
+{
+    const double number = value_is_number(text) ? g_ascii_strtod(text, NULL) : -1;
+    if (number < (double)least || number > LARGEST_COUNT || number != (double)(int64_t)number)
+        return input_fail(error, "'%s' must be a whole number from %d to %d, not '%s'", key,
+                          (int)least, LARGEST_COUNT, text);
+    *count = (int64_t)number;
+    return true;
+}
+
+bool value_count_at(const struct node *map, const char *key, const struct bindings *bindings,
+                    int64_t least, int64_t *count, GError **error)
+{
+    const struct node *node = node_get(map, key);
+    g_autofree char *text = node ? value_text(node, bindings, error) : NULL;
+    if (!text)
+        return !node;
+    return value_read_count(text, key, least, count, error) || input_locate(error, node->place);
+}
+
+bool value_flag_at(const struct node *map, const char *key, const struct bindings *bindings,
+                   bool *flag, GError **error)
+{
+    static const char *const yes[] = {"true", "yes", "on", "1", NULL};
+    static const char *const no[] = {"false", "no", "off", "0", NULL};
+    const struct node *node = node_get(map, key);
+    g_autofree char *text = node ? value_text(node, bindings, error) : NULL;
+    if (!text)
+        return !node;
+    g_autofree char *lower = g_ascii_strdown(text, -1);
+    *flag = g_strv_contains(yes, lower);
+    return *flag || g_strv_contains(no, lower)
+           || input_fail_at(error, node->place, "'%s' must be true or false, not '%s'", key, text);
+}
+
+bool value_seconds_at(const struct node *map, const char *key, const struct bindings *bindings,
+                      int64_t *seconds, GError **error)
+{
+    const struct node *node = node_get(map, key);
+    g_autofree char *text = node ? value_text(node, bindings, error) : NULL;
+    if (!text)
+        return !node;
+    *seconds = 0;
+    return g_ascii_strcasecmp(text, "none") == 0 || duration_parse(text, seconds, error)
+           || input_locate(error, node->place);
+}
+
+struct expression *value_expression(const struct node *node, const struct bindings *known,
+                                    GError **error)
+{
+    size_t fault_at = 0;
+    SCOPED(expression) expression = expression_new(node->text, &fault_at, error);
+    g_autofree const char **names = known ? bound_names(known) : NULL;
+    if (expression && (!known || expression_check_names(expression, names, &fault_at, error)))
+        return g_steal_pointer(&expression);
+    input_locate(error, node_place_at(node, fault_at));
+    return NULL;
+}
+
+static void clear_mention(void *mention)
+{
+    g_free(((struct mention *)mention)->name);
+}
+
+static bool follows_dollar(const char *script, size_t offset)
+{
+    if (offset > 2 && strchr("#!", script[offset - 1]) && script[offset - 2] == '{')
+        offset--;
+    if (offset > 1 && script[offset - 1] == '{')
+        offset--;
+    return offset > 0 && script[offset - 1] == '$';
+}
+
+GArray *script_mentions(const char *script)
+{
+    GArray *mentions = g_array_new(FALSE, FALSE, sizeof(struct mention));
+    g_array_set_clear_func(mentions, clear_mention);
+    unsigned parentheses = 0; /* open in (( )) */
+    unsigned brackets = 0;    /* open in the subscript of ${ } */
+    bool in_braces = false;
+    for (size_t at = 0; script[at];) {
+        const size_t length = name_length(script + at);
+        const char c = script[at];
+        if (length && (parentheses || brackets || follows_dollar(script, at))) {
+            const struct mention mention = {g_strndup(script + at, length), at};
+            g_array_append_val(mentions, mention);
+        }
+        parentheses += c == '(' && (parentheses || script[at + 1] == '(');
+        parentheses -= c == ')' && parentheses;
+        in_braces = c != '}' && (in_braces || (c == '$' && script[at + 1] == '{'));
+        brackets = in_braces ? brackets + (c == '[') - (c == ']' && brackets) : 0;
+        at += MAX(length, 1);
+    }
+    return mentions;
+}
+
+void script_pick_named(const char *script, json_t *values, json_t *named)
+{
+    g_autoptr(GArray) mentions = script_mentions(script);
+    for (unsigned i = 0; i < mentions->len; i++) {
+        const char *name = g_array_index(mentions, struct mention, i).name;
+        json_put_text(named, name, json_text_at(values, name));
+    }
+}

@@ -1,0 +1,49 @@
+/* Values of a spec: `$name` filled in from parameters and vars, then read as a type. */
+#ifndef SCHEDULER_PLAN_VALUES_H
+#define SCHEDULER_PLAN_VALUES_H
+
+#include "db/store/expression.h"
+#include "db/store/value.h"
+#include "scheduler/plan/document.h"
+
+/* Each is an object of strings, and may be NULL; the first that has a name wins. */
+struct bindings {
+    struct scope scope;
+    json_t *run;
+    json_t *parameters;
+    json_t *vars;
+};
+
+struct bindings bindings_of(json_t *run, json_t *parameters, json_t *vars);
+const char *bindings_get(const struct bindings *bindings, const char *name);
+
+/* Fills in `$name`, `${name}` and `${env:NAME}`; `$$` is a dollar sign. */
+char *value_text(const struct node *node, const struct bindings *bindings, GError **error);
+
+/* Each leaves its result alone where `map` lacks the key. */
+bool value_count_at(const struct node *map, const char *key, const struct bindings *bindings,
+                    int64_t least, int64_t *count, GError **error);
+bool value_flag_at(const struct node *map, const char *key, const struct bindings *bindings,
+                   bool *flag, GError **error);
+/* `none` gives 0. */
+bool value_seconds_at(const struct node *map, const char *key, const struct bindings *bindings,
+                      int64_t *seconds, GError **error);
+
+bool value_read_count(const char *text, const char *key, int64_t least, int64_t *count,
+                      GError **error);
+
+/* An expression whose names are all keys of these objects; with NULL for `known`, any will do. */
+struct expression *value_expression(const struct node *node, const struct bindings *known,
+                                    GError **error);
+
+/* The next variable that a script or value reads: after `$`, or bare in bash's arithmetic. */
+struct mention {
+    char *name;
+    size_t offset;
+};
+GArray *script_mentions(const char *script);
+
+/* Adds to `named` the members of `values` that the script mentions. */
+void script_pick_named(const char *script, json_t *values, json_t *named);
+
+#endif

@@ -1,0 +1,28 @@
+/*
+ * Strict {{name}} templates. A name holds a list of values, and a line is written once for each:
+ * so a line whose name holds nothing is left out, and templates need no conditions or loops.
+ */
+#ifndef TEMPLATES_RENDER_H
+#define TEMPLATES_RENDER_H
+
+#include "templates/scoped.h"
+
+#include <glib.h>
+#include <stdbool.h>
+
+struct holes;
+
+struct holes *holes_new(void);
+void holes_free(struct holes *holes);
+SCOPED_TYPE(holes)
+
+/* Makes `name` known and, unless it is NULL, adds a copy of `value` to its list. */
+void holes_add(struct holes *holes, const char *name, const char *value);
+
+/* Whether a template rendered with these holes has named this one. */
+bool holes_used(const struct holes *holes, const char *name);
+
+/* Values are never searched for holes. `file` is the template's name in messages. */
+char *template_render(const char *text, const char *file, struct holes *holes, GError **error);
+
+#endif
