@@ -1,0 +1,98 @@
+/* A back end is this table and a template. Nothing outside this folder knows a scheduler's name. */
+#ifndef SCHEDULER_BACKENDS_BACKEND_H
+#define SCHEDULER_BACKENDS_BACKEND_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* One batch script, for `count` identical jobs. Job N writes its own output to folder/N.log. */
+struct submission {
+    const char *folder;
+    const char *script_path;
+    const char *script;
+    const char *name; /* unique, and the way to find its jobs again */
+    const char *start_folder;
+    unsigned count;
+};
+
+enum submit_outcome {
+    SUBMIT_ACCEPTED,
+    SUBMIT_REFUSED,  /* and always will be */
+    SUBMIT_TOO_MANY, /* fewer at once, or later, may pass */
+    SUBMIT_DEFERRED, /* the scheduler is away; no job exists */
+    SUBMIT_UNKNOWN,  /* the jobs may exist */
+};
+
+enum job_news {
+    NEWS_UNLISTED, /* the scheduler has no record of it */
+    NEWS_NONE,     /* it can't be seen from here */
+    NEWS_QUEUED,
+    NEWS_QUEUED_FOR_HOST, /* one that it must have is not available */
+    NEWS_NEVER_STARTS,
+    NEWS_RUNNING,
+    NEWS_COMPLETED,
+    NEWS_FAILED,
+    NEWS_CANCELLED, /* by its owner */
+};
+
+struct job {
+    int64_t id;
+    char *folder; /* these two are its submission's */
+    char *name;
+    unsigned element;
+    double submitted;
+    char *scheduler_id; /* NULL until known; a poll fills it in */
+    enum job_news news;
+    char *reason; /* in the scheduler's words */
+};
+
+struct host {
+    char *name;
+    char *trouble; /* its state, if no job can start on it */
+};
+
+enum job_signal { JOB_CANCEL, JOB_NUDGE /* SIGUSR1 to the worker alone */ };
+
+struct backend {
+    const char *name;     /* also of its template, templates/jobs/NAME.sh */
+    const char *command;  /* on PATH where this scheduler is; NULL if it is no scheduler */
+    unsigned usual_max_jobs;
+    /* Shell words, expanded inside the job. */
+    const char *element_word;
+    const char *hosts_word;
+    /* What `launch` stands for outside a job. */
+    const char *launch_by_hand;
+
+    /* A value as it must be written in a directive. */
+    char *(*quote)(const char *value);
+    /* Adds the jobs' ids to `ids` when they are accepted; otherwise sets `words`. */
+    enum submit_outcome (*submit)(const struct submission *submission, GPtrArray *ids, char **words);
+    /* Sets the news of each job. A failure says nothing about any of them. */
+    bool (*poll)(GPtrArray *jobs, GError **error);
+    bool (*signal)(GPtrArray *jobs, enum job_signal signal, GError **error);
+
+    /* These are NULL without a scheduler. A NULL partition is the default one. */
+    GPtrArray *(*list_hosts)(const char *partition, bool all_partitions, GError **error);
+    bool (*longest_job)(const char *partition, int64_t *seconds /* 0: no limit */, GError **error);
+};
+
+extern const struct backend slurm_backend;
+extern const struct backend local_backend;
+
+const struct backend *backend_find(const char *name, GError **error);
+
+/* The one whose command is on PATH, else the local one. */
+const struct backend *backend_detect(GError **error);
+
+bool backend_check_present(const struct backend *backend, GError **error);
+
+/* Empty arrays that own their elements. */
+GPtrArray *job_list_new(void);
+GPtrArray *host_list_new(void);
+
+/* The host of that name, whatever its case or domain; `index` comes from host_index_new(). */
+GHashTable *host_index_new(const GPtrArray *hosts);
+const struct host *host_index_find(GHashTable *index, const char *name);
+
+#endif

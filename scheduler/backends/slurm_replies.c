@@ -1,0 +1,177 @@
+#include "scheduler/backends/slurm_replies.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static bool mentions_any(const char *text, const char *const *phrases)
+{
+    for (; *phrases; phrases++)
+        if (strstr(text, *phrases))
+            return true;
+    return false;
+}
+
+/* The one id that stands on a line of its own, bare or in sbatch's sentence. */
+static char *find_job_id(const char *out)
+{
+    static const char sentence[] = "Submitted batch job ";
+    g_auto(GStrv) lines = g_strsplit(out, "\n", -1);
+    g_autofree char *id = NULL;
+    for (char **line = lines; *line; line++) {
+        const char *start = g_strstrip(*line);
+        start += g_str_has_prefix(start, sentence) ? strlen(sentence) : 0;
+        const char *end = start + strspn(start, G_CSET_DIGITS);
+        if (end == start || (*end && *end != ';' && !g_str_has_prefix(end, " on cluster ")))
+            continue;
+        g_autofree char *found = g_strndup(start, (size_t)(end - start));
+        if (id && !g_str_equal(id, found))
+            return NULL;
+        if (!id)
+            id = g_steal_pointer(&found);
+    }
+    return g_steal_pointer(&id);
+}
+
+/* The phrases are those of src/common/slurm_errno.c, and the names of accounting limits. */
+enum submit_outcome slurm_read_sbatch(const struct reply *reply, char **id)
+{
+    static const char *const in_doubt[] = {"Socket timed out", "Zero Bytes were transmitted",
+                                           "send failure",     "receive failure",
+                                           "shutdown failure", "missing socket",
+                                           NULL};
+    static const char *const too_many[] = {"SubmitJob", "MaxJobCount",
+                                           "Invalid job array specification",
+                                           "Resource temporarily unavailable", NULL};
+    static const char *const away[] = {
+        "connect failure",      "Communication connection failure", "standby mode",
+        "Rate limit exceeded",  "System submissions disabled",      "Unable to create job record",
+        "Requested nodes are busy", NULL};
+    if (reply->status == 0)
+        return (*id = find_job_id(reply->out)) ? SUBMIT_ACCEPTED : SUBMIT_UNKNOWN;
+    if (reply->status < 0 || mentions_any(reply->err, in_doubt))
+        return SUBMIT_UNKNOWN;
+    if (mentions_any(reply->err, too_many))
+        return SUBMIT_TOO_MANY;
+    return mentions_any(reply->err, away) ? SUBMIT_DEFERRED : SUBMIT_REFUSED;
+}
+
+static enum job_news news_of_pending(const char *reason)
+{
+    static const char *const hopeless[] = {"PartitionConfig", "PartitionTimeLimit", "BadConstraints",
+                                           "PerJobLimit", NULL};
+    if (mentions_any(reason, hopeless))
+        return NEWS_NEVER_STARTS;
+    return strstr(reason, "ReqNodeNotAvail") ? NEWS_QUEUED_FOR_HOST : NEWS_QUEUED;
+}
+
+/* A state that this doesn't know counts as live: waiting is safer than running twice. */
+static enum job_news news_of(const char *state, const char *reason)
+{
+    static const char *const queued[] = {"PENDING", "REQUEUE", "RESV_DEL_HOLD", "SPECIAL_EXIT", NULL};
+    static const char *const failed[] = {"FAILED",    "TIMEOUT",  "OUT_OF_MEMORY", "NODE_FAIL",
+                                         "BOOT_FAIL", "DEADLINE", "PREEMPTED",     NULL};
+    static const char cancelled_by[] = "CANCELLED by ";
+    if (g_str_has_prefix(state, cancelled_by))
+        return g_ascii_strtoull(state + strlen(cancelled_by), NULL, 10) == getuid() ? NEWS_CANCELLED
+                                                                                    : NEWS_FAILED;
+    if (g_str_equal(state, "CANCELLED"))
+        return NEWS_CANCELLED;
+    if (g_str_equal(state, "COMPLETED"))
+        return NEWS_COMPLETED;
+    if (mentions_any(state, queued))
+        return news_of_pending(reason);
+    return g_strv_contains(failed, state) ? NEWS_FAILED : NEWS_RUNNING;
+}
+
+enum { ID, STATE, REASON, NAME, FIELDS };
+
+static void apply_row(char **row, struct job *job)
+{
+    job->news = news_of(row[STATE], row[REASON]);
+    const bool is_queued = job->news >= NEWS_QUEUED && job->news <= NEWS_NEVER_STARTS;
+    job->reason = g_strdup(is_queued ? row[REASON] : row[STATE]);
+    if (job->scheduler_id)
+        return;
+    const int length = (int)strcspn(row[ID], "_");
+    job->scheduler_id = row[ID][length] || job->element
+                            ? g_strdup_printf("%.*s_%u", length, row[ID], job->element)
+                            : g_strdup(row[ID]);
+}
+
+bool slurm_read_jobs(const char *lines, GPtrArray *jobs)
+{
+    /* By "NAME|ELEMENT". A row without a single element speaks for all that have no row. */
+    g_autoptr(GHashTable) rows =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_strfreev);
+    g_auto(GStrv) split = g_strsplit(lines, "\n", -1);
+    bool is_understood = false;
+    bool has_stray = false;
+    for (char **line = split; *line; line++) {
+        g_auto(GStrv) row = g_strsplit(g_strstrip(*line), "|", FIELDS);
+        if (g_strv_length(row) != FIELDS) {
+            has_stray |= g_ascii_isdigit(**line);
+            continue;
+        }
+        is_understood = true;
+        const char *element = strchrnul(row[ID], '_');
+        char *key = g_strconcat(row[NAME], "|",
+                                *element && g_ascii_isdigit(element[1]) ? element + 1 : "", NULL);
+        g_hash_table_insert(rows, key, g_steal_pointer(&row));
+    }
+    if (has_stray && !is_understood)
+        return false;
+    for (unsigned i = 0; i < jobs->len; i++) {
+        struct job *job = jobs->pdata[i];
+        g_autofree char *own = g_strdup_printf("%s|%u", job->name, job->element);
+        g_autofree char *shared = g_strconcat(job->name, "|", NULL);
+        char **row = g_hash_table_lookup(rows, g_hash_table_contains(rows, own) ? own : shared);
+        if (row && job->news == NEWS_UNLISTED)
+            apply_row(row, job);
+    }
+    return true;
+}
+
+GPtrArray *slurm_read_hosts(const char *lines, bool default_only)
+{
+    /* '*' marks a node that doesn't respond. One that is powered down will be woken. */
+    static const char *const unusable[] = {"drain", "fail", "future", "inval", "maint", "*", NULL};
+    GPtrArray *hosts = host_list_new();
+    g_auto(GStrv) split = g_strsplit(lines, "\n", -1);
+    for (char **line = split; *line; line++) {
+        g_auto(GStrv) row = g_strsplit(g_strstrip(*line), "|", 3);
+        if (g_strv_length(row) != 3 || (default_only && !g_str_has_suffix(row[1], "*")))
+            continue;
+        const bool is_usable = !g_str_has_prefix(row[2], "down") && !mentions_any(row[2], unusable);
+        struct host *host = g_new(struct host, 1);
+        *host = (struct host){g_strdup(row[0]), is_usable ? NULL : g_strdup(row[2])};
+        g_ptr_array_add(hosts, host);
+    }
+    return hosts;
+}
+
+/* "[[D-]H:]M:S"; 0 for "infinite". */
+static int64_t read_time(const char *text)
+{
+    static const int64_t unit_seconds[] = {1, 60, 3600, 86400};
+    g_auto(GStrv) parts = g_strsplit_set(text, "-:", G_N_ELEMENTS(unit_seconds));
+    const unsigned count = g_strv_length(parts);
+    int64_t seconds = 0;
+    for (unsigned i = 0; i < count; i++)
+        seconds += CLAMP(g_ascii_strtoll(parts[i], NULL, 10), 0, G_MAXINT32)
+                   * unit_seconds[count - 1 - i];
+    return seconds;
+}
+
+int64_t slurm_read_limit(const char *lines, bool default_only)
+{
+    int64_t shortest = 0;
+    g_auto(GStrv) split = g_strsplit(lines, "\n", -1);
+    for (char **line = split; *line; line++) {
+        const char *bar = strchr(*line, '|');
+        const int64_t seconds =
+            bar && (!default_only || strstr(*line, "*|")) ? read_time(bar + 1) : 0;
+        if (seconds && (!shortest || seconds < shortest))
+            shortest = seconds;
+    }
+    return shortest;
+}

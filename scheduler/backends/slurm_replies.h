@@ -1,0 +1,23 @@
+/* What Slurm's commands print, read into the terms of a back end. */
+#ifndef SCHEDULER_BACKENDS_SLURM_REPLIES_H
+#define SCHEDULER_BACKENDS_SLURM_REPLIES_H
+
+#include "scheduler/backends/backend.h"
+#include "scheduler/backends/process.h"
+
+/* Sets `id` where the outcome is SUBMIT_ACCEPTED. */
+enum submit_outcome slurm_read_sbatch(const struct reply *reply, char **id);
+
+/*
+ * Reads lines of "ID|STATE|REASON|NAME" from squeue or sacct into the jobs that are still
+ * NEWS_UNLISTED. False if a line has another form.
+ */
+bool slurm_read_jobs(const char *lines, GPtrArray *jobs);
+
+/* Reads lines of "NODE|PARTITION|STATE". With `default_only`, from the partition marked '*'. */
+GPtrArray *slurm_read_hosts(const char *lines, bool default_only);
+
+/* Reads lines of "PARTITION|LIMIT" into the shortest limit; 0 for none. */
+int64_t slurm_read_limit(const char *lines, bool default_only);
+
+#endif

@@ -1,0 +1,250 @@
+/* From a sweep's grid to its runs: batches, `let`, `where`, settings, repeats and ids. */
+#include "scheduler/plan/plan.h"
+#include "scheduler/plan/reading.h"
+#include "scheduler/worker/protocol.h"
+
+#include <inttypes.h>
+
+enum { MOST_CACHED_SETTINGS = 4096, MOST_REMEMBERED_PATHS = 100000 };
+
+struct expansion {
+    struct plan *plan;
+    const struct planned_sweep *sweep;
+    const struct experiment *experiment;
+    struct run_visitor *visitor;
+    json_t *deciding; /* the parameters on which the settings depend */
+    GHashTable *settings;
+    GPtrArray *file_sources;
+    GHashTable *paths; /* of the files that runs so far are read from */
+    int64_t position;
+    int64_t runs;
+};
+
+static void put_number(json_t *object, const char *key, int64_t number)
+{
+    g_autofree char *text = g_strdup_printf("%" PRId64, number);
+    json_put_text(object, key, text);
+}
+
+static struct settings_request request_for(const struct expansion *expansion, json_t *parameters,
+                                           const char *hosts)
+{
+    return (struct settings_request){expansion->plan->spec, expansion->experiment, parameters, hosts,
+                                     expansion->plan->usual_scheduler};
+}
+
+static bool fail_at_point(json_t *parameters, const struct node *node, GError **error)
+{
+    g_autofree char *point = json_text(parameters);
+    g_prefix_error(error, "at the point %s: ", point);
+    return input_locate(error, node->place);
+}
+
+/* Sets NP only for an expression that uses it, as it may depend on a `let` still to come. */
+static bool prepare_batch(const struct expansion *expansion, const struct expression *expression,
+                          const struct bindings *scope, const char *hosts, GError **error)
+{
+    const char *name;
+    for (unsigned i = 0; hosts && (name = expression_name(expression, i)); i++) {
+        if (g_str_equal(name, "NODES"))
+            put_number(scope->run, name, hosts_count(hosts));
+        if (!g_str_equal(name, "NP"))
+            continue;
+        const struct settings_request request = request_for(expansion, scope->parameters, hosts);
+        const int64_t ranks = settings_ranks(&request, error);
+        if (!ranks)
+            return false;
+        put_number(scope->run, name, ranks);
+    }
+    return true;
+}
+
+static bool derive_point(const struct expansion *expansion, json_t *parameters, const char *hosts,
+                         bool *is_kept, GError **error)
+{
+    const struct experiment *experiment = expansion->experiment;
+    g_autoptr(json_t) batch = hosts ? json_object() : NULL;
+    const struct bindings scope = bindings_of(batch, parameters, expansion->plan->spec->vars);
+    const struct node *lets = node_get(experiment->keys, "let");
+    for (unsigned i = 0; i < experiment->lets->len; i++) {
+        if (!prepare_batch(expansion, experiment->lets->pdata[i], &scope, hosts, error))
+            return false;
+        g_autofree char *value = expression_value(experiment->lets->pdata[i], &scope.scope, error);
+        if (!value)
+            return fail_at_point(parameters, node_item(lets, i), error);
+        json_put_text(parameters, node_key(lets, i)->text, value);
+    }
+    *is_kept = true;
+    return !experiment->where
+           || (prepare_batch(expansion, experiment->where, &scope, hosts, error)
+               && (expression_test(experiment->where, &scope.scope, is_kept, error)
+                   || fail_at_point(parameters, node_get(experiment->keys, "where"), error)));
+}
+
+static void free_settings(void *settings)
+{
+    settings_free(settings);
+}
+
+static const struct settings *settings_for(struct expansion *expansion, json_t *parameters,
+                                           const char *hosts, GError **error)
+{
+    g_autoptr(GString) key = g_string_new(hosts);
+    const char *name;
+    json_t *unused;
+    json_object_foreach (expansion->deciding, name, unused)
+        g_string_append(g_string_append_c(key, '\xff'), json_text_at(parameters, name));
+    struct settings *settings = g_hash_table_lookup(expansion->settings, key->str);
+    const struct settings_request request = request_for(expansion, parameters, hosts);
+    if (settings || !(settings = settings_new(&request, error)))
+        return settings;
+    g_hash_table_insert(expansion->settings, g_strdup(key->str), settings);
+    if (!settings->backend->command && !hosts && json_integer_at(settings->allocation, "nodes") > 1)
+        plan_note(expansion->plan, "without a scheduler, all ranks run on this machine");
+    return settings;
+}
+
+/* Never all digits, nor like 12e34, so that no spreadsheet takes it for a number. */
+static void name_run(const struct expansion *expansion, struct planned_run *run)
+{
+    g_autofree char *point = json_dumps(run->parameters, JSON_COMPACT | JSON_SORT_KEYS);
+    g_autofree char *identity =
+        g_strdup_printf("%s\xff%s\xff%s\xff%" PRId64 "\xff%s", expansion->plan->tag,
+                        expansion->experiment->name, point, run->repeat, run->hosts ? run->hosts : "");
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
+    g_strlcpy(run->name, digest, sizeof run->name);
+    run->name[0] = (char)('a' + g_ascii_xdigit_value(digest[0]) % 6);
+    const int64_t by_chance = (int64_t)(g_ascii_strtoull(digest + 49, NULL, 16));
+    run->turn = expansion->experiment->is_shuffled ? by_chance
+                                                   : run->repeat * MOST_RUNS + run->position;
+}
+
+static void warn_if_shared(struct expansion *expansion, const struct planned_run *run,
+                           const struct node *source, const char *path)
+{
+    if (g_str_has_prefix(path, CAPTURE_IN_RUN_DIR) || run->settings->max_jobs == 1)
+        return;
+    const char *other = g_hash_table_lookup(expansion->paths, path);
+    if (other && !g_str_equal(other, run->name)) {
+        g_autofree char *place = place_prefix(source->place);
+        plan_note(expansion->plan,
+                  "%swarning: runs that may go at the same time are read from the same file; "
+                  "write it in $RUN_DIR",
+                  place);
+    } else if (g_hash_table_size(expansion->paths) < MOST_REMEMBERED_PATHS) {
+        g_hash_table_insert(expansion->paths, g_strdup(path), g_strdup(run->name));
+    }
+}
+
+static char *list_captures(struct expansion *expansion, const struct planned_run *run, GError **error)
+{
+    if (!expansion->file_sources->len)
+        return g_strdup("{}");
+    g_autoptr(json_t) captures = json_object();
+    g_autoptr(json_t) of_run = json_pack("{ssss}", "RUN_DIR", "$RUN_DIR", "RUN_ID", run->name);
+    put_number(of_run, "REPEAT", run->repeat);
+    put_number(of_run, "BATCH", run->batch);
+    const struct bindings scope = bindings_of(of_run, run->parameters, expansion->plan->spec->vars);
+    for (unsigned i = 0; i < expansion->file_sources->len; i++) {
+        const struct node *source = expansion->file_sources->pdata[i];
+        g_autofree char *path = value_text(source, &scope, error);
+        if (!path)
+            return NULL;
+        json_put_text(captures, source->text, path);
+        warn_if_shared(expansion, run, source, path);
+    }
+    return json_text(captures);
+}
+
+static bool is_selected(const struct expansion *expansion, const struct planned_run *run,
+                        bool *holds, GError **error)
+{
+    g_autoptr(json_t) of_run =
+        json_pack("{ssss}", "experiment", expansion->experiment->name, "run_id", run->name);
+    put_number(of_run, "repeat", run->repeat);
+    const struct bindings scope = bindings_of(of_run, run->parameters, expansion->plan->spec->vars);
+    return expression_test(expansion->plan->where, &scope.scope, holds, error)
+           || input_locate(error, (struct place){"--where", 0, 0});
+}
+
+static bool offer_run(struct expansion *expansion, struct planned_run run, GError **error)
+{
+    name_run(expansion, &run);
+    bool holds = true;
+    if (expansion->plan->where && !is_selected(expansion, &run, &holds, error))
+        return false;
+    g_autofree char *captures = holds ? list_captures(expansion, &run, error) : NULL;
+    run.captures = captures;
+    return !holds || (captures && expansion->visitor->visit(expansion->visitor, &run, error));
+}
+
+static void clear_run(void *run)
+{
+    json_decref(((struct planned_run *)run)->parameters);
+}
+
+static bool expand_point(struct expansion *expansion, json_t *point, GError **error)
+{
+    if (g_hash_table_size(expansion->settings) > MOST_CACHED_SETTINGS)
+        g_hash_table_remove_all(expansion->settings);
+    /* The first repeat on each batch. */
+    g_autoptr(GArray) firsts = g_array_new(FALSE, FALSE, sizeof(struct planned_run));
+    g_array_set_clear_func(firsts, clear_run);
+    int64_t most_repeats = 0;
+    for (unsigned i = 0; i < expansion->sweep->batches->len; i++) {
+        g_autoptr(json_t) parameters = json_copy(point);
+        struct planned_run run = {.sweep = expansion->sweep,
+                                  .hosts = expansion->sweep->batches->pdata[i],
+                                  .position = expansion->position,
+                                  .batch = i + 1};
+        bool is_kept;
+        if (!derive_point(expansion, parameters, run.hosts, &is_kept, error)
+            || (is_kept && !(run.settings = settings_for(expansion, parameters, run.hosts, error))))
+            return false;
+        if (!is_kept)
+            continue;
+        run.parameters = json_incref(parameters);
+        g_array_append_val(firsts, run);
+        most_repeats = MAX(most_repeats, run.settings->repeats);
+        if ((expansion->runs += run.settings->repeats) > MOST_RUNS)
+            return input_fail_at(error, expansion->experiment->keys->place,
+                                 "'%s' has more than the limit of %d runs",
+                                 expansion->experiment->name, MOST_RUNS);
+    }
+    expansion->position++;
+    for (int64_t repeat = 1; repeat <= most_repeats; repeat++) {
+        for (unsigned i = 0; i < firsts->len; i++) {
+            struct planned_run run = g_array_index(firsts, struct planned_run, i);
+            run.repeat = repeat;
+            if (repeat <= run.settings->repeats && !offer_run(expansion, run, error))
+                return false;
+        }
+    }
+    return true;
+}
+
+bool plan_expand(struct plan *plan, const struct planned_sweep *sweep, struct run_visitor *visitor,
+                 GError **error)
+{
+    const struct experiment *experiment = sweep->experiment;
+    g_autoptr(json_t) deciding = settings_parameters(experiment);
+    g_autoptr(GHashTable) settings =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_settings);
+    g_autoptr(GPtrArray) file_sources = reading_file_sources(experiment->keys);
+    g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    struct expansion expansion = {plan,     sweep,        experiment, visitor, deciding,
+                                  settings, file_sources, paths,      0,       0};
+    grid_rewind(experiment->grid);
+    for (json_t *point; (point = grid_next(experiment->grid));)
+        if (!expand_point(&expansion, point, error))
+            return false;
+    if (expansion.runs || !sweep->batches->len)
+        return true;
+    /* One experiment of several may well be empty, such as one that needs more ranks. */
+    const struct place place = node_get(experiment->keys, "where")->place;
+    if (plan->spec->experiments->len == 1)
+        return input_fail_at(error, place, "'where' keeps no point, so the grid is empty");
+    g_autofree char *prefix = place_prefix(place);
+    plan_note(plan, "%s'where' keeps no point of '%s'", prefix, experiment->name);
+    return true;
+}

@@ -1,0 +1,133 @@
+/* Choosing a spec's experiments and their hosts; expand.c makes the runs. */
+#include "scheduler/plan/plan.h"
+
+#include "scheduler/plan/batches.h"
+#include "scheduler/plan/lint.h"
+
+static void sweep_free(void *data)
+{
+    struct planned_sweep *sweep = data;
+    json_decref(sweep->hosts);
+    g_ptr_array_unref(sweep->batches);
+    g_free(sweep);
+}
+
+void plan_note(struct plan *plan, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *note = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (!g_ptr_array_find_with_equal_func(plan->notes, note, g_str_equal, NULL))
+        g_ptr_array_add(plan->notes, g_steal_pointer(&note));
+}
+
+static bool add_batches(struct plan *plan, struct planned_sweep *sweep, struct store *store,
+                        bool will_submit, GError **error)
+{
+    if (!node_get(sweep->experiment->keys, "hosts")) {
+        g_ptr_array_add(sweep->batches, NULL);
+        return true;
+    }
+    const struct backend *backend = settings_backend(
+        &(struct settings_request){plan->spec, sweep->experiment, NULL, NULL, plan->usual_scheduler},
+        error);
+    g_autoptr(json_t) frozen = NULL;
+    bool has_started = false;
+    if (store) {
+        SQL_EACH (row, store,
+                  "SELECT hosts, EXISTS (SELECT 1 FROM run WHERE sweep = sweep.id AND attempts)"
+                  " FROM sweep JOIN tag ON tag.id = tag JOIN experiment ON experiment.id = experiment"
+                  " WHERE tag.name = ? AND experiment.name = ?",
+                  plan->tag, sweep->experiment->name) {
+            frozen = cursor_json(&row, 0);
+            has_started = cursor_integer(&row, 1);
+        }
+    }
+    const struct batch_request request = {plan->spec,   sweep->experiment, backend,    frozen,
+                                          !has_started, will_submit,       plan->notes};
+    return backend && (sweep->hosts = batches_make(&request, sweep->batches, error));
+}
+
+static bool knows_names(const struct plan *plan, const struct experiment *experiment, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    json_list_keys(experiment->parameters, names);
+    json_list_keys(plan->spec->vars, names);
+    static const char *const of_run[] = {"experiment", "repeat", "run_id", NULL};
+    for (size_t i = 0; i < G_N_ELEMENTS(of_run); i++)
+        g_ptr_array_add(names, (char *)of_run[i]);
+    return expression_check_names(plan->where, (const char *const *)names->pdata, NULL, error);
+}
+
+static bool check_experiments(const struct spec *spec, char **wanted, GError **error)
+{
+    g_autofree const char **names = g_new0(const char *, spec->experiments->len + 1);
+    for (unsigned i = 0; i < spec->experiments->len; i++)
+        names[i] = ((const struct experiment *)spec->experiments->pdata[i])->name;
+    for (; wanted && *wanted; wanted++)
+        if (!g_strv_contains(names, *wanted))
+            return input_unknown(error, (struct place){0}, "experiment", *wanted, names);
+    return true;
+}
+
+static bool choose_sweeps(struct plan *plan, const struct selector *selector, GError **error)
+{
+    if (!check_experiments(plan->spec, selector->experiments, error))
+        return false;
+    g_autoptr(GError) first_unknown = NULL;
+    if (selector->where)
+        plan->where = expression_new(selector->where, NULL, &first_unknown);
+    for (unsigned i = 0; i < plan->spec->experiments->len; i++) {
+        const struct experiment *experiment = plan->spec->experiments->pdata[i];
+        if ((selector->experiments
+             && !g_strv_contains((const char *const *)selector->experiments, experiment->name))
+            || (selector->where
+                && !(plan->where
+                     && knows_names(plan, experiment, first_unknown ? NULL : &first_unknown))))
+            continue;
+        struct planned_sweep *sweep = g_new(struct planned_sweep, 1);
+        *sweep = (struct planned_sweep){experiment, i, NULL, g_ptr_array_new_with_free_func(g_free)};
+        g_ptr_array_add(plan->sweeps, sweep);
+    }
+    if (plan->sweeps->len)
+        return true;
+    g_propagate_error(error, g_steal_pointer(&first_unknown));
+    return input_locate(error, (struct place){"--where", 0, 0});
+}
+
+struct plan *plan_new(const struct spec *spec, const struct selector *selector, struct store *store,
+                      bool will_submit, GError **error)
+{
+    SCOPED(plan) plan = g_new(struct plan, 1);
+    *plan = (struct plan){.spec = spec,
+                          .tag = selector->tag,
+                          .sweeps = g_ptr_array_new_with_free_func(sweep_free),
+                          .has_all_experiments = !selector->experiments && !selector->where,
+                          .notes = g_ptr_array_new_with_free_func(g_free)};
+    if (store)
+        plan->usual_scheduler = SQL_STRING(
+            store, "SELECT scheduler FROM tag ORDER BY name = ? DESC, submitted DESC", plan->tag);
+    if (!choose_sweeps(plan, selector, error))
+        return NULL;
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    for (unsigned i = 0; i < plan->sweeps->len; i++) {
+        struct planned_sweep *sweep = plan->sweeps->pdata[i];
+        if (!lint_experiment(spec, sweep->experiment, warnings, error)
+            || !add_batches(plan, sweep, store, will_submit, error))
+            return NULL;
+    }
+    for (unsigned i = 0; i < warnings->len; i++)
+        plan_note(plan, "%s", (const char *)warnings->pdata[i]);
+    return !store || store_ok(store, error) ? g_steal_pointer(&plan) : NULL;
+}
+
+void plan_free(struct plan *plan)
+{
+    if (plan->where)
+        expression_free(plan->where);
+    g_ptr_array_unref(plan->sweeps);
+    g_ptr_array_unref(plan->notes);
+    g_free(plan->usual_scheduler);
+    g_free(plan);
+}

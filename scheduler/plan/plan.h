@@ -1,0 +1,60 @@
+/* A spec under a tag, expanded as a stream of runs. */
+#ifndef SCHEDULER_PLAN_PLAN_H
+#define SCHEDULER_PLAN_PLAN_H
+
+#include "db/store/selection.h"
+#include "scheduler/plan/settings.h"
+
+enum { RUN_NAME_LENGTH = 16 };
+
+/* An experiment that the command line selects. */
+struct planned_sweep {
+    const struct experiment *experiment;
+    unsigned position;
+    json_t *hosts;      /* the list to freeze; NULL without host batches */
+    GPtrArray *batches; /* names joined by commas; a single NULL without host batches */
+};
+
+struct planned_run {
+    const struct planned_sweep *sweep;
+    char name[RUN_NAME_LENGTH + 1];
+    json_t *parameters;
+    const char *hosts; /* its batch; or NULL */
+    int64_t position;  /* of its point in the grid */
+    int64_t repeat;
+    int64_t batch;
+    int64_t turn;
+    const struct settings *settings;
+    const char *captures; /* JSON: each `from` that names a file, and its path for this run */
+};
+
+struct plan {
+    const struct spec *spec;
+    const char *tag;
+    GPtrArray *sweeps;
+    struct expression *where; /* from the command line */
+    bool has_all_experiments;
+    char *usual_scheduler;
+    GPtrArray *notes; /* warnings for the user; expansion may add more */
+};
+
+/* `selector->tag` must be set, and is borrowed. `store`, which may be NULL, is only read. */
+struct plan *plan_new(const struct spec *spec, const struct selector *selector, struct store *store,
+                      bool will_submit, GError **error);
+void plan_free(struct plan *plan);
+SCOPED_TYPE(plan)
+
+/* Embed it as the first member of the visitor's own state. */
+struct run_visitor {
+    /* The run is borrowed for the call. */
+    bool (*visit)(struct run_visitor *visitor, const struct planned_run *run, GError **error);
+};
+
+/* Visits the sweep's runs in grid order, then by repeat and batch. */
+bool plan_expand(struct plan *plan, const struct planned_sweep *sweep, struct run_visitor *visitor,
+                 GError **error);
+
+/* Adds a note, unless the plan has it. */
+void plan_note(struct plan *plan, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+#endif

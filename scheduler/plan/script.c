@@ -1,0 +1,170 @@
+#include "scheduler/plan/script.h"
+
+#include "scheduler/backends/backend.h"
+#include "templates/builtin.h"
+#include "templates/diagnostic.h"
+#include "templates/render.h"
+
+#include <inttypes.h>
+
+enum { USUAL_JOB_SECONDS = 3600, MARGIN_SECONDS = 60, PROLOGUE_SECONDS = 240 };
+
+const char *const script_directive_names[] = {"partition",   "account",  "qos", "constraint",
+                                              "reservation", "nodelist", NULL};
+
+char *shell_word(const char *text)
+{
+    const bool is_plain = *text && !text[strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+.,/:")];
+    return is_plain ? g_strdup(text) : g_shell_quote(text);
+}
+
+static void append_word(GString *text, const char *before, const char *word)
+{
+    g_autofree char *quoted = shell_word(word);
+    g_string_append_printf(text, "%s%s", before, quoted);
+}
+
+static void add_number(struct holes *holes, const char *name, int64_t number)
+{
+    g_autofree char *text = number ? g_strdup_printf("%" PRId64, number) : NULL;
+    holes_add(holes, name, text);
+}
+
+static void add_request(struct holes *holes, json_t *allocation, const struct backend *backend,
+                        int64_t seconds)
+{
+    static const char *const numbers[] = {"nodes",         "ranks",         "ranks_per_node",
+                                          "cpus_per_rank", "gpus_per_node", "memory_mib"};
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
+        add_number(holes, numbers[i], json_integer_at(allocation, numbers[i]));
+    const char *hosts = json_text_at(allocation, "hosts");
+    for (const char *const *name = script_directive_names; *name; name++) {
+        const char *value =
+            hosts && g_str_equal(*name, "nodelist") ? hosts : json_text_at(allocation, *name);
+        g_autofree char *quoted = value ? backend->quote(value) : NULL;
+        holes_add(holes, *name, quoted);
+    }
+    holes_add(holes, "if_exclusive", json_integer_at(allocation, "exclusive") ? "" : NULL);
+    holes_add(holes, "if_hosts", hosts ? "" : NULL);
+    holes_add(holes, "option", NULL);
+    size_t index;
+    json_t *option;
+    json_array_foreach (json_object_get(allocation, "options"), index, option)
+        holes_add(holes, "option", json_string_value(option));
+    g_autofree char *time = g_strdup_printf("%02" PRId64 ":%02" PRId64 ":00", seconds / 3600,
+                                            seconds / 60 % 60);
+    holes_add(holes, "time", seconds ? time : NULL);
+}
+
+static void add_prologue(struct holes *holes, json_t *allocation)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    const char *name;
+    json_t *value;
+    json_object_foreach (json_object_get(allocation, "prologue_values"), name, value) {
+        g_string_append_printf(text, "export %s", name);
+        append_word(text, "=", json_string_value(value));
+        g_string_append_c(text, '\n');
+    }
+    const char *prologue = json_text_at(allocation, "prologue");
+    if (prologue)
+        g_string_append(text, prologue);
+    holes_add(holes, "prologue", prologue ? g_strchomp(text->str) : NULL);
+}
+
+static void add_worker(struct holes *holes, json_t *allocation, const struct backend *backend,
+                       const struct script_facts *facts)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    append_word(text, "exec ", facts->worker);
+    append_word(text, " \\\n    --pool ", facts->pool_folder);
+    g_string_append_printf(text, " --first-block %" PRId64, facts->first_block);
+    append_word(text, " \\\n    --submission ", facts->submission_folder);
+    g_string_append_printf(text, " --element %s \\\n    --hosts ", backend->element_word);
+    const char *hosts = json_text_at(allocation, "hosts");
+    g_string_append(text, hosts ? hosts : backend->hosts_word);
+    if (json_integer_at(allocation, "runs_per_job"))
+        g_string_append_printf(text, " --max-runs %" PRId64,
+                               json_integer_at(allocation, "runs_per_job"));
+    if (facts->seconds)
+        g_string_append_printf(text, " --job-seconds %" PRId64 " --used-seconds \"$SECONDS\"",
+                               facts->seconds);
+    g_string_append(text, " \\\n    --shell \"$BASH\" 3< <(shopt -p extglob || true; declare -f)");
+    holes_add(holes, "worker", text->str);
+}
+
+/* So that the controller need not wait for its next poll to learn of a failed prologue. */
+static void add_early_exit(struct holes *holes, const struct backend *backend,
+                           const struct script_facts *facts)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    append_word(text, "campaign_exited=", facts->submission_folder);
+    g_string_append_printf(text, "/%s" EARLY_EXIT_ENDING "\ntrap ': >\"$campaign_exited\"' EXIT",
+                           backend->element_word);
+    holes_add(holes, "report_early_exit", text->str);
+}
+
+char *script_render(json_t *allocation, const struct script_facts *facts, GError **error)
+{
+    const struct backend *backend = backend_find(json_text_at(allocation, "scheduler"), error);
+    if (!backend)
+        return NULL;
+    SCOPED(holes) holes = holes_new();
+    add_request(holes, allocation, backend, facts->seconds);
+    add_prologue(holes, allocation);
+    add_worker(holes, allocation, backend, facts);
+    add_early_exit(holes, backend, facts);
+
+    g_autofree char *builtin = g_strdup_printf("templates/jobs/%s.sh", backend->name);
+    const char *own = json_text_at(allocation, "template");
+    const struct place top = {own ? json_text_at(allocation, "template_file") : builtin, 1, 1};
+    g_autofree char *script =
+        template_render(own ? own : builtin_text(builtin), top.file, holes, error);
+    if (!script)
+        return NULL;
+    if (!g_str_has_prefix(script, "#!") || !g_strstr_len(script, (gssize)strcspn(script, "\n"), "bash"))
+        input_fail_at(error, top, "a batch script must begin with #!/bin/bash");
+    else if (!holes_used(holes, "worker"))
+        input_fail_at(error, top, "this template would run nothing; end it with {{worker}}");
+    else if (json_text_at(allocation, "prologue") && !holes_used(holes, "prologue"))
+        input_fail_at(error, top, "this template would skip the prologue; add {{prologue}}");
+    else if (backend->command && json_text_at(allocation, "hosts") && !holes_used(holes, "nodelist"))
+        input_fail_at(error, top, "this template would ignore the host batch; use {{nodelist}}");
+    else
+        return g_steal_pointer(&script);
+    return NULL;
+}
+
+static int64_t divide_up(int64_t amount, int64_t parts)
+{
+    return (amount + parts - 1) / parts;
+}
+
+int64_t job_margin_seconds(const json_t *allocation)
+{
+    return MARGIN_SECONDS + (json_text_at(allocation, "prologue") ? PROLOGUE_SECONDS : 0);
+}
+
+int64_t workload_width(const struct workload *work, const json_t *allocation, int64_t max_jobs)
+{
+    /* Jobs for the same hosts would wait for each other, or disturb each other. */
+    if (json_text_at(allocation, "hosts"))
+        return 1;
+    const int64_t useful = divide_up(work->runs, MAX(1, json_integer_at(allocation, "runs_per_job")));
+    return MAX(1, max_jobs ? MIN(max_jobs, useful) : useful);
+}
+
+int64_t workload_job_seconds(const struct workload *work, const json_t *allocation, int64_t jobs,
+                             int64_t partition_seconds)
+{
+    const int64_t margin = job_margin_seconds(allocation);
+    const int64_t runs_per_job = json_integer_at(allocation, "runs_per_job");
+    int64_t share = MIN(divide_up(work->runs, jobs) * work->longest,
+                        divide_up(work->seconds, jobs) + work->longest);
+    if (runs_per_job)
+        share = MIN(work->seconds, runs_per_job * work->longest);
+    const int64_t chosen = json_integer_at(allocation, "job_seconds");
+    const int64_t longest = chosen ? chosen : MAX(USUAL_JOB_SECONDS, work->longest + margin);
+    const int64_t seconds = divide_up(MIN(share + margin, longest), 60) * 60;
+    return partition_seconds ? MIN(seconds, partition_seconds) : seconds;
+}

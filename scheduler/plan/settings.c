@@ -1,0 +1,357 @@
+#include "scheduler/plan/settings.h"
+
+#include "scheduler/plan/schema.h"
+#include "scheduler/plan/script.h"
+
+#include <math.h>
+
+enum { USUAL_SECONDS = 600, USUAL_TRIES = 3, USUAL_POLL_SECONDS = 60 };
+
+enum resource { NODES, RANKS, RANKS_PER_NODE, CPUS_PER_RANK, GPUS_PER_NODE, RESOURCES };
+static const char *const resource_names[RESOURCES] = {"nodes", "ranks", "ranks_per_node",
+                                                      "cpus_per_rank", "gpus_per_node"};
+
+struct resolver {
+    const struct settings_request *request;
+    const struct node *keys;
+    const struct node *job;
+    struct bindings bindings;
+    struct settings *settings;
+    json_t *recipe;
+};
+
+static struct resolver resolver_for(const struct settings_request *request)
+{
+    return (struct resolver){.request = request,
+                             .keys = request->experiment->keys,
+                             .job = node_get(request->experiment->keys, "job"),
+                             .bindings = bindings_of(NULL, request->parameters, request->spec->vars)};
+}
+
+unsigned hosts_count(const char *joined)
+{
+    unsigned count = 1;
+    for (; *joined; joined++)
+        count += *joined == ',';
+    return count;
+}
+
+const struct backend *settings_backend(const struct settings_request *request, GError **error)
+{
+    const struct resolver resolver = resolver_for(request);
+    const struct node *node = node_get(resolver.job, "scheduler");
+    if (!node)
+        return request->usual_scheduler ? backend_find(request->usual_scheduler, error)
+                                        : backend_detect(error);
+    g_autofree char *name = value_text(node, &resolver.bindings, error);
+    const struct backend *backend = name ? backend_find(name, error) : NULL;
+    if (name && !backend)
+        input_locate(error, node->place);
+    return backend;
+}
+
+static struct place place_of_resource(const struct resolver *resolver, enum resource resource)
+{
+    const char *name = resource_names[resource];
+    const struct node *grid = node_get(resolver->keys, "grid");
+    const struct node *const candidates[] = {node_get(node_get(resolver->keys, "let"), name),
+                                             node_get(grid, name), node_get(resolver->keys, name),
+                                             grid};
+    for (size_t i = 0; i < G_N_ELEMENTS(candidates); i++)
+        if (candidates[i])
+            return candidates[i]->place;
+    return resolver->keys->place;
+}
+
+static bool read_resource(const struct resolver *resolver, enum resource resource, int64_t *count,
+                          GError **error)
+{
+    const char *name = resource_names[resource];
+    const char *parameter = json_text_at(resolver->request->parameters, name);
+    const int64_t least = resource == GPUS_PER_NODE ? 0 : 1;
+    if (!parameter)
+        return value_count_at(resolver->keys, name, &resolver->bindings, least, count, error);
+    return value_read_count(parameter, name, least, count, error)
+           || input_locate(error, place_of_resource(resolver, resource));
+}
+
+/* Any two of nodes, ranks and ranks per node give the third. */
+static bool complete_shape(const struct resolver *resolver, int64_t shape[RESOURCES], GError **error)
+{
+    if (resolver->request->hosts) {
+        const int64_t batch = hosts_count(resolver->request->hosts);
+        if (shape[NODES] && shape[NODES] != batch)
+            return input_fail_at(error, place_of_resource(resolver, NODES),
+                                 "with 'hosts', the batch decides the nodes; remove 'nodes'");
+        shape[NODES] = batch;
+    }
+    if (!shape[RANKS]) {
+        shape[NODES] = MAX(1, shape[NODES]);
+        shape[RANKS] = shape[NODES] * MAX(1, shape[RANKS_PER_NODE]);
+    }
+    const int64_t filled = shape[RANKS_PER_NODE] ? (shape[RANKS] - 1) / shape[RANKS_PER_NODE] + 1 : 0;
+    if (!shape[NODES])
+        shape[NODES] = filled;
+    if (shape[RANKS] < shape[NODES] || (filled && filled != shape[NODES]))
+        return input_fail_at(error, place_of_resource(resolver, RANKS),
+                             "%" G_GINT64_FORMAT " ranks don't fill just %" G_GINT64_FORMAT " nodes%s",
+                             shape[RANKS], shape[NODES],
+                             filled ? " at that 'ranks_per_node'; give only two of the three"
+                                    : "; each node needs a rank");
+    if (shape[NODES] && shape[RANKS] % shape[NODES] == 0)
+        shape[RANKS_PER_NODE] = shape[RANKS] / shape[NODES];
+    return true;
+}
+
+static bool read_shape(const struct resolver *resolver, int64_t shape[RESOURCES], GError **error)
+{
+    for (enum resource resource = 0; resource < RESOURCES; resource++)
+        if (!read_resource(resolver, resource, &shape[resource], error))
+            return false;
+    return complete_shape(resolver, shape, error);
+}
+
+int64_t settings_ranks(const struct settings_request *request, GError **error)
+{
+    const struct resolver resolver = resolver_for(request);
+    int64_t shape[RESOURCES] = {0};
+    return read_shape(&resolver, shape, error) ? shape[RANKS] : 0;
+}
+
+static bool read_memory(const struct resolver *resolver, int64_t *mib, GError **error)
+{
+    const struct node *node = node_get(resolver->keys, "memory");
+    g_autofree char *text = node ? value_text(node, &resolver->bindings, error) : NULL;
+    if (!text)
+        return !node;
+    double bytes;
+    if (value_is_number(text) || !value_to_bytes(text, &bytes) || bytes <= 0 || bytes > 1e18)
+        return input_fail_at(error, node->place,
+                             "'memory' is a size with a unit, such as 500M or 16G, not '%s'", text);
+    *mib = (int64_t)ceil(bytes / (1 << 20));
+    return true;
+}
+
+static bool add_resources(const struct resolver *resolver, GError **error)
+{
+    json_t *allocation = resolver->settings->allocation;
+    int64_t shape[RESOURCES] = {0};
+    int64_t memory_mib = 0;
+    bool is_exclusive = false;
+    if (!read_shape(resolver, shape, error) || !read_memory(resolver, &memory_mib, error)
+        || !value_flag_at(resolver->keys, "exclusive", &resolver->bindings, &is_exclusive, error))
+        return false;
+    for (enum resource resource = 0; resource < RESOURCES; resource++)
+        json_put_integer(allocation, resource_names[resource], shape[resource]);
+    json_put_integer(allocation, "memory_mib", memory_mib);
+    json_put_integer(allocation, "exclusive", is_exclusive);
+    json_put_text(allocation, "scheduler", resolver->settings->backend->name);
+    json_object_update(resolver->recipe, allocation);
+    return true;
+}
+
+static char *directive_text(const struct resolver *resolver, const struct node *node, GError **error)
+{
+    g_autofree char *text = value_text(node, &resolver->bindings, error);
+    if (text && strpbrk(g_strstrip(text), "\r\n")) {
+        input_fail_at(error, node->place, "this goes into a directive, so it must be one line");
+        return NULL;
+    }
+    return g_steal_pointer(&text);
+}
+
+static bool add_directives(const struct resolver *resolver, GError **error)
+{
+    json_t *allocation = resolver->settings->allocation;
+    for (const char *const *name = script_directive_names; *name; name++) {
+        const struct node *node = node_get(node_get(resolver->keys, "hosts"), *name);
+        node = node ? node : node_get(resolver->job, *name);
+        g_autofree char *text = node ? directive_text(resolver, node, error) : NULL;
+        if (node && !text)
+            return false;
+        json_put_text(allocation, *name, text && *text ? text : NULL);
+    }
+    json_put_text(allocation, "hosts", resolver->request->hosts);
+    if (resolver->settings->backend->command) {
+        json_put_text(resolver->recipe, "partition", json_text_at(allocation, "partition"));
+        json_put_text(resolver->recipe, "constraint", json_text_at(allocation, "constraint"));
+    }
+    g_autoptr(json_t) options = json_array();
+    const struct node *node;
+    for (unsigned i = 0; (node = node_each(node_get(resolver->job, "options"), i)); i++) {
+        g_autofree char *text = directive_text(resolver, node, error);
+        if (!text)
+            return false;
+        if (*text && *text != '-')
+            return input_fail_at(error, node->place,
+                                 "an option begins with a dash, as in --switches=1");
+        if (*text)
+            json_array_append_new(options, json_string(text));
+    }
+    if (json_array_size(options))
+        json_object_set(allocation, "options", options);
+    return true;
+}
+
+static bool add_limits(const struct resolver *resolver, GError **error)
+{
+    struct settings *settings = resolver->settings;
+    const struct bindings *bindings = &resolver->bindings;
+    int64_t job_seconds = 0;
+    int64_t runs_per_job = 0;
+    if (!value_seconds_at(resolver->keys, "time", bindings, &settings->seconds, error)
+        || !value_count_at(resolver->keys, "attempts", bindings, 1, &settings->tries, error)
+        || !value_count_at(resolver->keys, "repeats", bindings, 1, &settings->repeats, error)
+        || !value_seconds_at(resolver->job, "time", bindings, &job_seconds, error)
+        || !value_seconds_at(resolver->job, "poll", bindings, &settings->poll_seconds, error)
+        || !value_count_at(resolver->job, "max_jobs", bindings, 1, &settings->max_jobs, error)
+        || !value_count_at(resolver->job, "runs_per_job", bindings, 1, &runs_per_job, error))
+        return false;
+    json_put_integer(settings->allocation, "runs_per_job", runs_per_job);
+    if (!settings->poll_seconds)
+        return input_fail_at(error, node_get(resolver->job, "poll")->place,
+                             "'poll' needs a time, such as 60s");
+    if (!settings->backend->longest_job)
+        return true;
+    json_put_integer(settings->allocation, "job_seconds", job_seconds);
+    const struct node *time = node_get(resolver->keys, "time");
+    settings->is_time_chosen = time != NULL;
+    if (time && !settings->seconds)
+        return input_fail_at(error, time->place, "%s needs a time limit; give one, such as 1h",
+                             settings->backend->name);
+    return !time || !job_seconds || settings->seconds <= job_seconds
+           || input_fail_at(error, time->place,
+                            "one run's 'time' is longer than the 'time' under 'job'; raise that");
+}
+
+static void add_named_vars(const struct resolver *resolver, const char *script)
+{
+    g_autoptr(json_t) named = json_object();
+    script_pick_named(script, resolver->request->spec->vars, named);
+    const char *name;
+    json_t *value;
+    json_object_foreach (named, name, value) {
+        g_autofree char *key = g_strconcat("vars.", name, NULL);
+        if (!json_object_get(resolver->request->parameters, name))
+            json_object_set(resolver->recipe, key, value);
+    }
+}
+
+static void add_scripts(const struct resolver *resolver)
+{
+    const struct settings_request *request = resolver->request;
+    const char *run = node_text_at(resolver->keys, "run");
+    json_put_text(resolver->recipe, "run", run);
+    add_named_vars(resolver, run);
+    json_put_text(resolver->settings->allocation, "folder", request->spec->folder);
+    g_autoptr(GString) prologue = g_string_new(NULL);
+    for (unsigned i = 0; i < request->experiment->prologues->len; i++) {
+        const char *text = ((const struct node *)request->experiment->prologues->pdata[i])->text;
+        g_string_append_printf(prologue, "%s%s", text, g_str_has_suffix(text, "\n") ? "" : "\n");
+    }
+    if (!prologue->len)
+        return;
+    json_t *values = json_object();
+    script_pick_named(prologue->str, request->spec->vars, values);
+    script_pick_named(prologue->str, request->parameters, values);
+    json_object_set_new(resolver->settings->allocation, "prologue_values", values);
+    json_put_text(resolver->settings->allocation, "prologue", prologue->str);
+    json_put_text(resolver->recipe, "prologue", prologue->str);
+    add_named_vars(resolver, prologue->str);
+}
+
+static bool add_env(const struct resolver *resolver, GError **error)
+{
+    const struct node *env = node_get(resolver->keys, "env");
+    for (unsigned i = 0; i < node_size(env); i++) {
+        const struct node *key = node_key(env, i);
+        if (!*key->text || key->text[name_length(key->text)])
+            return input_fail_at(error, key->place, "'%s' can't name an environment variable",
+                                 key->text);
+        if (g_strv_contains(run_variable_names, key->text) || g_str_equal(key->text, "BASH_ENV")
+            || json_object_get(resolver->request->parameters, key->text))
+            return input_fail_at(error, key->place, "campaign sets '%s' itself; remove it here",
+                                 key->text);
+        g_autofree char *name = g_strconcat("env.", key->text, NULL);
+        g_autofree char *value = value_text(node_item(env, i), &resolver->bindings, error);
+        if (!value)
+            return false;
+        json_put_text(resolver->recipe, name, value);
+    }
+    return true;
+}
+
+static bool add_template(const struct resolver *resolver, GError **error)
+{
+    const struct node *node = node_get(resolver->job, "template");
+    g_autofree char *path = node ? value_text(node, &resolver->bindings, error) : NULL;
+    g_autofree char *text = path ? spec_read_file(resolver->request->spec, node, path, error) : NULL;
+    if (!text)
+        return !node;
+    json_put_text(resolver->settings->allocation, "template", text);
+    json_put_text(resolver->settings->allocation, "template_file", path);
+    g_autofree char *trial = script_render(resolver->settings->allocation,
+                                           &(struct script_facts){"", "", "", 1, 0}, error);
+    return trial != NULL;
+}
+
+struct settings *settings_new(const struct settings_request *request, GError **error)
+{
+    const struct backend *backend = settings_backend(request, error);
+    if (!backend)
+        return NULL;
+    SCOPED(settings) settings = g_new(struct settings, 1);
+    *settings = (struct settings){.allocation = json_object(),
+                                  .backend = backend,
+                                  .seconds = USUAL_SECONDS,
+                                  .tries = USUAL_TRIES,
+                                  .repeats = 1,
+                                  .max_jobs = request->hosts ? 0 : backend->usual_max_jobs,
+                                  .poll_seconds = backend->command ? USUAL_POLL_SECONDS : 1};
+    g_autoptr(json_t) recipe = json_object();
+    struct resolver resolver = resolver_for(request);
+    resolver.settings = settings;
+    resolver.recipe = recipe;
+    if (!add_resources(&resolver, error) || !add_directives(&resolver, error)
+        || !add_limits(&resolver, error) || !add_env(&resolver, error))
+        return NULL;
+    add_scripts(&resolver);
+    if (!add_template(&resolver, error))
+        return NULL;
+    settings->recipe = json_dumps(recipe, JSON_COMPACT | JSON_SORT_KEYS);
+    settings->allocation_text = json_dumps(settings->allocation, JSON_COMPACT | JSON_SORT_KEYS);
+    return g_steal_pointer(&settings);
+}
+
+void settings_free(struct settings *settings)
+{
+    g_free(settings->recipe);
+    json_decref(settings->allocation);
+    g_free(settings->allocation_text);
+    g_free(settings);
+}
+
+static void pick_from_node(const struct node *node, json_t *parameters, json_t *picked)
+{
+    if (node && node->kind == NODE_SCALAR)
+        script_pick_named(node->text, parameters, picked);
+    for (unsigned i = 0; i < node_size(node); i++)
+        pick_from_node(node_item(node, i), parameters, picked);
+}
+
+json_t *settings_parameters(const struct experiment *experiment)
+{
+    static const char *const keys[] = {"job",  "env",      "memory",  "exclusive",
+                                       "time", "attempts", "repeats", "hosts"};
+    json_t *picked = json_object();
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        pick_from_node(node_get(experiment->keys, keys[i]), experiment->parameters, picked);
+    for (enum resource resource = 0; resource < RESOURCES; resource++) {
+        const char *name = resource_names[resource];
+        json_put_text(picked, name, json_text_at(experiment->parameters, name));
+        pick_from_node(node_get(experiment->keys, name), experiment->parameters, picked);
+    }
+    for (unsigned i = 0; i < experiment->prologues->len; i++)
+        pick_from_node(experiment->prologues->pdata[i], experiment->parameters, picked);
+    return picked;
+}

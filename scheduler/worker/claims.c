@@ -1,0 +1,83 @@
+/* Taking a block for oneself, and hearing that some of its runs are no longer wanted. */
+#include "scheduler/worker/worker.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Short runs would otherwise each cost the file server a look-up. */
+static const double REVOKED_FRESH_SECONDS = 0.25;
+
+static bool owner_path(const struct worker *worker, char path[PATH_MAX])
+{
+    return make_path(path, "%s.owner", worker->stem);
+}
+
+static bool claim_path(const struct worker *worker, long number, char path[PATH_MAX])
+{
+    return make_path(path, "%s/%ld" CLAIM_ENDING, worker->pool, number);
+}
+
+bool claims_begin(struct worker *worker)
+{
+    /* Its name is the last two parts of its stem: "SUBMISSION/ELEMENT.START". */
+    const char *slash = strrchr(worker->submission, '/');
+    const char *name = worker->stem + (slash ? slash + 1 - worker->submission : 0);
+    char path[PATH_MAX];
+    FILE *file = owner_path(worker, path) ? fopen(path, "we") : NULL;
+    const bool is_written = file && fputs(name, file) >= 0 && fflush(file) == 0
+                            && fdatasync(fileno(file)) == 0;
+    return (file && fclose(file) == 0 && is_written) || complain("can't write %s", path);
+}
+
+void claims_end(struct worker *worker)
+{
+    char path[PATH_MAX];
+    if (owner_path(worker, path))
+        unlink(path);
+    free(worker->revoked);
+    worker->revoked = NULL;
+}
+
+bool block_is_claimed(const struct worker *worker, long number)
+{
+    char path[PATH_MAX];
+    return claim_path(worker, number, path) && access(path, F_OK) == 0;
+}
+
+enum claim claim_block(struct worker *worker, long number)
+{
+    char owner[PATH_MAX];
+    char claim[PATH_MAX];
+    if (!owner_path(worker, owner) || !claim_path(worker, number, claim))
+        return CLAIM_FAILED;
+    if (link(owner, claim) != 0) {
+        struct stat mine;
+        struct stat theirs;
+        if (errno != EEXIST || stat(owner, &mine) != 0 || stat(claim, &theirs) != 0) {
+            complain("can't make the hard link %s", claim);
+            return CLAIM_FAILED;
+        }
+        /* NFS may send the request twice, and report the second one's failure. */
+        if (mine.st_ino != theirs.st_ino)
+            return CLAIM_LOST;
+    }
+    worker->block = number;
+    worker->revoked_read_at = -REVOKED_FRESH_SECONDS;
+    return CLAIM_WON;
+}
+
+bool task_is_revoked(struct worker *worker, const struct task *task, bool look_now)
+{
+    char path[PATH_MAX];
+    if ((look_now || clock_now() - worker->revoked_read_at >= REVOKED_FRESH_SECONDS)
+        && make_path(path, "%s/%ld" REVOKED_ENDING, worker->pool, worker->block)) {
+        size_t length;
+        free(worker->revoked);
+        worker->revoked = read_file(path, &length);
+        worker->revoked_read_at = clock_now();
+    }
+    return worker->revoked && strstr(worker->revoked, task->run);
+}
