@@ -13,10 +13,10 @@ static bool fail_query(struct store *store, GError **error)
         g_set_error(error, STORE_ERROR, code, "query: %s", words);
         return false;
     }
-    g_autofree char *views = SQL_STRING(
-        store, "SELECT group_concat(CASE WHEN name GLOB '*[^A-Za-z0-9_]*'"
-               " THEN printf('\"%w\"', name) ELSE name END, ', ') FROM sqlite_master"
-               " WHERE type = 'view'");
+    g_autofree char *views =
+        SQL_STRING(store, "SELECT group_concat(CASE WHEN name GLOB '*[^A-Za-z0-9_]*'"
+                          " THEN printf('\"%w\"', name) ELSE name END, ', ') FROM sqlite_master"
+                          " WHERE type = 'view'");
     return input_fail(error, "query: %s (the views are %s)", words, views);
 }
 

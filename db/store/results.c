@@ -92,9 +92,9 @@ static void rebuild_view(struct store *store, int64_t experiment)
 static int64_t slot_for(struct store *store, int64_t experiment, const char *name,
                         bool is_parameter)
 {
-    int64_t slot =
-        SQL_NUMBER(store, "SELECT id FROM slot WHERE experiment = ? AND name = ? AND is_parameter = ?",
-                   experiment, name, is_parameter);
+    int64_t slot = SQL_NUMBER(
+        store, "SELECT id FROM slot WHERE experiment = ? AND name = ? AND is_parameter = ?",
+        experiment, name, is_parameter);
     if (slot)
         return slot;
     slot = SQL_INSERT(store, "INSERT INTO slot (experiment, name, is_parameter) VALUES (?, ?, ?)",
@@ -107,9 +107,10 @@ static int64_t slot_for(struct store *store, int64_t experiment, const char *nam
 static bool note_field(struct store *store, int64_t sweep, int64_t slot,
                        const struct column *column)
 {
-    if (SQL_NUMBER(store,
-                   "SELECT 1 FROM field WHERE sweep = ? AND slot = ? AND is_current AND is_key >= ?",
-                   sweep, slot, column->is_key))
+    if (SQL_NUMBER(
+            store,
+            "SELECT 1 FROM field WHERE sweep = ? AND slot = ? AND is_current AND is_key >= ?",
+            sweep, slot, column->is_key))
         return false;
     SQL_RUN(store,
             "REPLACE INTO field (sweep, slot, role, position, is_current, is_key, unit, better)"

@@ -62,8 +62,9 @@ static void add_fields(struct scan *scan, GString *sql, struct store *store, int
 }
 
 /* In the order of enum scan_rows, so that it gives a row's bit. */
-static const char KIND_OF_ROW[] = "CASE WHEN attempt.id IS NOT run.result OR NOT run.is_named THEN 4"
-                                  " WHEN run.state = 'done' THEN 1 ELSE 2 END";
+static const char KIND_OF_ROW[] =
+    "CASE WHEN attempt.id IS NOT run.result OR NOT run.is_named THEN 4"
+    " WHEN run.state = 'done' THEN 1 ELSE 2 END";
 
 struct scan *scan_new(struct store *store, int64_t sweep, unsigned which_rows, json_t *vars)
 {

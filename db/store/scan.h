@@ -1,4 +1,5 @@
-/* A sweep's stored rows, in the export's order and with its columns, exactly as they were printed. */
+/* A sweep's stored rows, in the export's order and with its columns, exactly as they were printed.
+ */
 #ifndef DB_STORE_SCAN_H
 #define DB_STORE_SCAN_H
 
@@ -13,7 +14,13 @@ enum scan_rows {
 };
 
 /* The groups of an export's columns, in their order. */
-enum section { SECTION_EXPERIMENT, SECTION_PARAMETERS, SECTION_REPEAT, SECTION_RESULTS, SECTION_RUN };
+enum section {
+    SECTION_EXPERIMENT,
+    SECTION_PARAMETERS,
+    SECTION_REPEAT,
+    SECTION_RESULTS,
+    SECTION_RUN
+};
 
 struct cell {
     const char *text; /* NULL where it is empty */

@@ -48,14 +48,17 @@ static bool sweep_knows_names(struct store *store, const struct selection *selec
     return expression_check_names(selection->where, (const char *const *)names->pdata, NULL, error);
 }
 
-static bool choose_sweeps(struct store *store, char **wanted, struct selection *selection,
-                          GError **error)
+static bool choose_sweeps(struct store *store, const struct selector *selector,
+                          struct selection *selection, GError **error)
 {
+    char **wanted = selector->experiments;
     g_autoptr(GError) first_unknown = NULL;
-    SQL_EACH (sweep, store,
-              "SELECT sweep.id, name FROM sweep JOIN experiment ON experiment.id = experiment"
-              " WHERE tag = ? ORDER BY position, sweep.id",
-              selection->tag) {
+    SQL_EACH (
+        sweep, store,
+        "SELECT sweep.id, name FROM sweep JOIN experiment ON experiment.id = experiment"
+        " WHERE tag = ? AND (? OR EXISTS (SELECT 1 FROM run WHERE sweep = sweep.id AND is_named))"
+        " ORDER BY position, sweep.id",
+        selection->tag, selector->with_dropped || wanted) {
         const int64_t id = cursor_integer(&sweep, 0);
         if ((!wanted || g_strv_contains((const char *const *)wanted, cursor_text(&sweep, 1)))
             && (!selection->where
@@ -81,7 +84,7 @@ struct selection *selection_new(struct store *store, const struct selector *sele
     }
     if (!choose_tag(store, selector->tag, selection, error)
         || !check_experiments(store, selection->tag, selector->experiments, error)
-        || !choose_sweeps(store, selector->experiments, selection, error))
+        || !choose_sweeps(store, selector, selection, error))
         return NULL;
     return g_steal_pointer(&selection);
 }
@@ -179,6 +182,14 @@ GArray *selection_runs(struct store *store, const struct selection *selection, G
         }
     }
     return store_ok(store, error) ? g_steal_pointer(&runs) : NULL;
+}
+
+char *selection_experiment_name(struct store *store, int64_t sweep)
+{
+    return SQL_STRING(
+        store,
+        "SELECT name FROM sweep JOIN experiment ON experiment.id = experiment WHERE sweep.id = ?",
+        sweep);
 }
 
 int64_t selection_find_run(struct store *store, const char *prefix, GError **error)

@@ -10,6 +10,7 @@ struct selector {
     char *tag;
     char **experiments;
     char *where;
+    bool with_dropped; /* also the experiments that the spec no longer has */
 };
 
 struct selection {
@@ -32,7 +33,10 @@ SCOPED_TYPE(selection)
  */
 GArray *selection_runs(struct store *store, const struct selection *selection, GError **error);
 
-/* The run, of any tag, whose name begins with `prefix`; 0 with an error unless there is just one. */
+char *selection_experiment_name(struct store *store, int64_t sweep);
+
+/* The run, of any tag, whose name begins with `prefix`; 0 with an error unless there is just one.
+ */
 int64_t selection_find_run(struct store *store, const char *prefix, GError **error);
 
 #endif

@@ -1,10 +1,6 @@
 #include "db/store/store.h"
 
 #include "templates/builtin.h"
-#include "templates/diagnostic.h"
-
-#include <fcntl.h>
-#include <unistd.h>
 
 enum {
     STORE_FORMAT = 1,
@@ -79,19 +75,8 @@ static void finalize(void *statement)
     sqlite3_finalize(statement);
 }
 
-/* SQLite would make the file 0644 whatever the umask allows, which locks a group out. */
-static bool create_file(const char *path, GError **error)
-{
-    if (g_file_test(path, G_FILE_TEST_EXISTS))
-        return true;
-    const int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-    return (file >= 0 && close(file) == 0) || system_fail(error, "can't create %s", path);
-}
-
 struct store *store_open(const char *path, enum store_access access, GError **error)
 {
-    if (access == STORE_WRITE && !create_file(path, error))
-        return NULL;
     SCOPED(store) store = g_new0(struct store, 1);
     store->path = g_strdup(path);
     store->statements = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, finalize);

@@ -20,7 +20,7 @@ enum store_access { STORE_READ, STORE_WRITE };
 
 struct store;
 
-/* STORE_WRITE creates the file and migrates it; STORE_READ refuses every change. */
+/* The file must exist, and is migrated if it is old or empty. STORE_READ refuses other changes. */
 struct store *store_open(const char *path, enum store_access access, GError **error);
 /* Rolls back what was not committed. */
 void store_free(struct store *store);

@@ -55,8 +55,8 @@ struct host {
 enum job_signal { JOB_CANCEL, JOB_NUDGE /* SIGUSR1 to the worker alone */ };
 
 struct backend {
-    const char *name;     /* also of its template, templates/jobs/NAME.sh */
-    const char *command;  /* on PATH where this scheduler is; NULL if it is no scheduler */
+    const char *name;    /* also of its template, templates/jobs/NAME.sh */
+    const char *command; /* on PATH where this scheduler is; NULL if it is no scheduler */
     unsigned usual_max_jobs;
     /* Shell words, expanded inside the job. */
     const char *element_word;
@@ -67,7 +67,8 @@ struct backend {
     /* A value as it must be written in a directive. */
     char *(*quote)(const char *value);
     /* Adds the jobs' ids to `ids` when they are accepted; otherwise sets `words`. */
-    enum submit_outcome (*submit)(const struct submission *submission, GPtrArray *ids, char **words);
+    enum submit_outcome (*submit)(const struct submission *submission, GPtrArray *ids,
+                                  char **words);
     /* Sets the news of each job. A failure says nothing about any of them. */
     bool (*poll)(GPtrArray *jobs, GError **error);
     bool (*signal)(GPtrArray *jobs, enum job_signal signal, GError **error);

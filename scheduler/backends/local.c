@@ -21,8 +21,11 @@ static bool start_job(const struct submission *submission, unsigned element, GPt
     g_autofree char *number = g_strdup_printf("%u", element);
     g_autofree char *log = g_strdup_printf("%s/%u.log", submission->folder, element);
     g_autofree char *path = identity_path(submission->folder, element);
-    /* Through bash, since the state folder's file system may be mounted noexec. */
-    const char *const argv[] = {"bash", submission->script_path, number, NULL};
+    /* It waits for the file that names it: a job that no poll can find must do no work. */
+    static const char gate[] = "until [[ -e $1 ]]; do ((SECONDS < 10)) || exit; sleep 0.01; done; "
+                               "exec bash \"$2\" \"$3\"";
+    const char *const argv[] = {"bash", "-c", gate, "job", path, submission->script_path,
+                                number, NULL};
     GPid pid;
     if (!process_detach(&(struct command){argv, NULL, submission->start_folder}, log, &pid, error))
         return false;
@@ -63,6 +66,7 @@ static bool poll_local(GPtrArray *jobs, GError **error G_GNUC_UNUSED)
         job->news = liveness == PROCESS_ALIVE  ? NEWS_RUNNING
                     : liveness == PROCESS_GONE ? NEWS_FAILED
                                                : NEWS_NONE;
+        job->reason = g_strdup(liveness == PROCESS_GONE ? "its process ended" : NULL);
         if (!job->scheduler_id)
             job->scheduler_id = g_strndup(identity, strcspn(identity, "."));
     }

@@ -153,10 +153,10 @@ static void ask_accounting(GPtrArray *jobs, const char *user)
     g_autoptr(GDateTime) since =
         g_date_time_new_from_unix_local((int64_t)earliest - CLOCK_SLACK_SECONDS);
     g_autofree char *start = g_date_time_format(since, "--starttime=%Y-%m-%dT%H:%M:%S");
-    g_autofree char *lines =
-        ask((const char *const[]){"sacct", "--noheader", "--parsable2", "--allocations", user, start,
-                                  "--name", joined, "--format=JobID,State,ExitCode,JobName", NULL},
-            NULL);
+    g_autofree char *lines = ask(
+        (const char *const[]){"sacct", "--noheader", "--parsable2", "--allocations", user, start,
+                              "--name", joined, "--format=JobID,State,ExitCode,JobName", NULL},
+        NULL);
     g_autoptr(GPtrArray) unlisted = g_ptr_array_new();
     for (unsigned i = 0; i < jobs->len; i++)
         if (((struct job *)jobs->pdata[i])->news == NEWS_UNLISTED)

@@ -143,12 +143,14 @@ static bool cut(const struct builder *builder, const struct batch_rule *rule, js
                              "%u usable hosts make no batch of at least %d; lower 'min_batch'",
                              count, (int)rule->least);
     for (unsigned from = 0; from < covered; from += (unsigned)rule->size)
-        g_ptr_array_add(batches, join_hosts(hosts, from, MIN(covered, from + (unsigned)rule->size)));
+        g_ptr_array_add(batches,
+                        join_hosts(hosts, from, MIN(covered, from + (unsigned)rule->size)));
     g_autofree char *left_out = join_hosts(hosts, covered, count);
     if (covered < count && covered % rule->size)
         note(builder, "left out %s, to keep the last batch even", left_out);
     else if (covered < count)
-        note(builder, "left out %s: too few for a batch of at least %d", left_out, (int)rule->least);
+        note(builder, "left out %s: too few for a batch of at least %d", left_out,
+             (int)rule->least);
     return true;
 }
 

@@ -18,10 +18,10 @@ struct batch_request {
     const struct spec *spec;
     const struct experiment *experiment;
     const struct backend *backend;
-    json_t *frozen;     /* what an earlier submission of this tag kept; or NULL */
-    bool may_refreeze;  /* no run has started on the frozen hosts */
-    bool will_submit;   /* otherwise the scheduler is asked only for a partition's hosts */
-    GPtrArray *notes;   /* for the user: hosts left out */
+    json_t *frozen;    /* what an earlier submission of this tag kept; or NULL */
+    bool may_refreeze; /* no run has started on the frozen hosts */
+    bool will_submit;  /* otherwise the scheduler is asked only for a partition's hosts */
+    GPtrArray *notes;  /* for the user: hosts left out */
 };
 
 /*

@@ -29,8 +29,8 @@ static void put_number(json_t *object, const char *key, int64_t number)
 static struct settings_request request_for(const struct expansion *expansion, json_t *parameters,
                                            const char *hosts)
 {
-    return (struct settings_request){expansion->plan->spec, expansion->experiment, parameters, hosts,
-                                     expansion->plan->usual_scheduler};
+    return (struct settings_request){expansion->plan->spec, expansion->experiment, parameters,
+                                     hosts, expansion->plan->usual_scheduler};
 }
 
 static bool fail_at_point(json_t *parameters, const struct node *node, GError **error)
@@ -108,15 +108,15 @@ static const struct settings *settings_for(struct expansion *expansion, json_t *
 static void name_run(const struct expansion *expansion, struct planned_run *run)
 {
     g_autofree char *point = json_dumps(run->parameters, JSON_COMPACT | JSON_SORT_KEYS);
-    g_autofree char *identity =
-        g_strdup_printf("%s\xff%s\xff%s\xff%" PRId64 "\xff%s", expansion->plan->tag,
-                        expansion->experiment->name, point, run->repeat, run->hosts ? run->hosts : "");
+    g_autofree char *identity = g_strdup_printf("%s\xff%s\xff%s\xff%" PRId64 "\xff%s",
+                                                expansion->plan->tag, expansion->experiment->name,
+                                                point, run->repeat, run->hosts ? run->hosts : "");
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
     g_strlcpy(run->name, digest, sizeof run->name);
     run->name[0] = (char)('a' + g_ascii_xdigit_value(digest[0]) % 6);
     const int64_t by_chance = (int64_t)(g_ascii_strtoull(digest + 49, NULL, 16));
-    run->turn = expansion->experiment->is_shuffled ? by_chance
-                                                   : run->repeat * MOST_RUNS + run->position;
+    run->turn =
+        expansion->experiment->is_shuffled ? by_chance : run->repeat * MOST_RUNS + run->position;
 }
 
 static void warn_if_shared(struct expansion *expansion, const struct planned_run *run,
@@ -136,7 +136,8 @@ static void warn_if_shared(struct expansion *expansion, const struct planned_run
     }
 }
 
-static char *list_captures(struct expansion *expansion, const struct planned_run *run, GError **error)
+static char *list_captures(struct expansion *expansion, const struct planned_run *run,
+                           GError **error)
 {
     if (!expansion->file_sources->len)
         return g_strdup("{}");

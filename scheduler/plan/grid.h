@@ -7,8 +7,8 @@
 enum { MOST_RUNS = 20000000 };
 
 struct grid_source {
-    const struct node *grid;      /* NULL gives one point without parameters */
-    const struct node *vars;      /* for `$var` axes, and for what one map of a union lacks */
+    const struct node *grid; /* NULL gives one point without parameters */
+    const struct node *vars; /* for `$var` axes, and for what one map of a union lacks */
     json_t *var_texts;
     const struct node *overrides; /* --set */
 };

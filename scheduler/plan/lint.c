@@ -15,7 +15,8 @@ static bool check_syntax(const struct node *script, GError **error)
                              LONGEST_SCRIPT);
     const char *const argv[] = {"bash", "-n", "-O", "extglob", "-c", "--", script->text, NULL};
     g_auto(GStrv) environment = g_environ_setenv(NULL, "LC_ALL", "C", TRUE);
-    SCOPED(reply) reply = process_run(&(struct command){argv, environment, NULL}, CHECK_SECONDS, error);
+    SCOPED(reply)
+    reply = process_run(&(struct command){argv, environment, NULL}, CHECK_SECONDS, error);
     if (!reply || reply->status == 0)
         return reply != NULL;
     /* "bash: -c: line 2: syntax error ..." */

@@ -29,17 +29,19 @@ static bool add_batches(struct plan *plan, struct planned_sweep *sweep, struct s
         g_ptr_array_add(sweep->batches, NULL);
         return true;
     }
-    const struct backend *backend = settings_backend(
-        &(struct settings_request){plan->spec, sweep->experiment, NULL, NULL, plan->usual_scheduler},
-        error);
+    const struct backend *backend =
+        settings_backend(&(struct settings_request){plan->spec, sweep->experiment, NULL, NULL,
+                                                    plan->usual_scheduler},
+                         error);
     g_autoptr(json_t) frozen = NULL;
     bool has_started = false;
     if (store) {
-        SQL_EACH (row, store,
-                  "SELECT hosts, EXISTS (SELECT 1 FROM run WHERE sweep = sweep.id AND attempts)"
-                  " FROM sweep JOIN tag ON tag.id = tag JOIN experiment ON experiment.id = experiment"
-                  " WHERE tag.name = ? AND experiment.name = ?",
-                  plan->tag, sweep->experiment->name) {
+        SQL_EACH (
+            row, store,
+            "SELECT hosts, EXISTS (SELECT 1 FROM run WHERE sweep = sweep.id AND attempts)"
+            " FROM sweep JOIN tag ON tag.id = tag JOIN experiment ON experiment.id = experiment"
+            " WHERE tag.name = ? AND experiment.name = ?",
+            plan->tag, sweep->experiment->name) {
             frozen = cursor_json(&row, 0);
             has_started = cursor_integer(&row, 1);
         }
@@ -49,7 +51,8 @@ static bool add_batches(struct plan *plan, struct planned_sweep *sweep, struct s
     return backend && (sweep->hosts = batches_make(&request, sweep->batches, error));
 }
 
-static bool knows_names(const struct plan *plan, const struct experiment *experiment, GError **error)
+static bool knows_names(const struct plan *plan, const struct experiment *experiment,
+                        GError **error)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     json_list_keys(experiment->parameters, names);
@@ -87,7 +90,8 @@ static bool choose_sweeps(struct plan *plan, const struct selector *selector, GE
                      && knows_names(plan, experiment, first_unknown ? NULL : &first_unknown))))
             continue;
         struct planned_sweep *sweep = g_new(struct planned_sweep, 1);
-        *sweep = (struct planned_sweep){experiment, i, NULL, g_ptr_array_new_with_free_func(g_free)};
+        *sweep =
+            (struct planned_sweep){experiment, i, NULL, g_ptr_array_new_with_free_func(g_free)};
         g_ptr_array_add(plan->sweeps, sweep);
     }
     if (plan->sweeps->len)

@@ -167,7 +167,8 @@ json_t *reading_from_keys(const struct node *keys, json_t *parameters, json_t *v
     g_autoptr(json_t) columns = json_object();
     for (const char *const *fact = run_fact_names; *fact; fact++)
         json_put_text(columns, *fact, "");
-    struct builder builder = {keys, reading, columns, bindings_of(columns, parameters, vars), false};
+    struct builder builder = {keys, reading, columns, bindings_of(columns, parameters, vars),
+                              false};
     return add_parse(&builder, error) && add_computed(&builder, error) ? json_incref(reading)
                                                                        : NULL;
 }
@@ -177,8 +178,8 @@ GPtrArray *reading_file_sources(const struct node *keys)
     GPtrArray *sources = g_ptr_array_new();
     const struct node *metrics = node_get(keys, "metrics");
     for (unsigned i = 0; i <= node_size(metrics); i++) {
-        const struct node *from =
-            node_get(i < node_size(metrics) ? node_item(metrics, i) : node_get(keys, "parse"), "from");
+        const struct node *from = node_get(
+            i < node_size(metrics) ? node_item(metrics, i) : node_get(keys, "parse"), "from");
         if (from && !g_str_equal(from->text, "stdout") && !g_str_equal(from->text, "stderr"))
             g_ptr_array_add(sources, (struct node *)from);
     }

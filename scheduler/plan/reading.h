@@ -1,4 +1,5 @@
-/* An experiment's `parse`, `metrics`, `derive` and `check`, checked and put in their stored form. */
+/* An experiment's `parse`, `metrics`, `derive` and `check`, checked and put in their stored form.
+ */
 #ifndef SCHEDULER_PLAN_READING_H
 #define SCHEDULER_PLAN_READING_H
 

@@ -25,8 +25,14 @@ struct key {
     unsigned levels; /* where it may stand; 0 for a key that only belongs under another */
 };
 
-#define KEY(key, allowed) {.name = (key), .shapes = (allowed)}
-#define LATER(key) {.name = (key), .later_shapes = ANY}
+#define KEY(key, allowed)                                                                          \
+    {                                                                                              \
+        .name = (key), .shapes = (allowed)                                                         \
+    }
+#define LATER(key)                                                                                 \
+    {                                                                                              \
+        .name = (key), .later_shapes = ANY                                                         \
+    }
 
 static const struct key named_values[] = {KEY("*", VALUE), {0}};
 static const struct key env_keys[] = {KEY("*", VALUE | MAY_BE_EMPTY), {0}};
@@ -124,9 +130,9 @@ const char *const run_variable_names[] = {"NP",    "NODES",    "REPEAT", "BATCH"
                                           "HOSTS", "HOSTFILE", "RUN_ID", "RUN_DIR", NULL};
 
 static const char *const shell_names[] = {
-    "PATH",   "IFS",       "HOME", "PWD",   "OLDPWD", "SHELL",  "SHELLOPTS", "ENV",
-    "CDPATH", "GLOBIGNORE", "UID",  "EUID",  "PPID",   "GROUPS", "RANDOM",    "SECONDS",
-    "LINENO", "OPTIND",    "SHLVL", "PS4",   "LANG",   "_",      "FUNCNAME",  "POSIXLY_CORRECT",
+    "PATH",   "IFS",        "HOME",  "PWD",  "OLDPWD", "SHELL",  "SHELLOPTS", "ENV",
+    "CDPATH", "GLOBIGNORE", "UID",   "EUID", "PPID",   "GROUPS", "RANDOM",    "SECONDS",
+    "LINENO", "OPTIND",     "SHLVL", "PS4",  "LANG",   "_",      "FUNCNAME",  "POSIXLY_CORRECT",
     NULL};
 
 static const struct key *find_key(const struct key *keys, const char *name)
@@ -139,9 +145,9 @@ static const struct key *find_key(const struct key *keys, const char *name)
 
 static const char *shape_words(unsigned shapes)
 {
-    static const char *const words[] = {"nothing",           "a single value",   "a list",
-                                        "a value or a list", "a map",            "a value or a map",
-                                        "a map or a list",   "a value, list or map"};
+    static const char *const words[] = {
+        "nothing", "a single value",   "a list",          "a value or a list",
+        "a map",   "a value or a map", "a map or a list", "a value, list or map"};
     return words[shapes & ANY];
 }
 
@@ -246,9 +252,8 @@ bool schema_check_range(const struct node *range, GError **error)
 bool schema_check_name(const char *name, struct place place, GError **error)
 {
     if (!*name || name[name_length(name)])
-        return input_fail_at(error, place,
-                             "'%s' can't be a name: use letters, digits and _, a letter first",
-                             name);
+        return input_fail_at(
+            error, place, "'%s' can't be a name: use letters, digits and _, a letter first", name);
     if (name_is_reserved(name) || g_strv_contains(run_variable_names, name)
         || g_str_has_prefix(name, "CAMPAIGN_"))
         return input_fail_at(error, place, "campaign sets '%s' itself; choose another name", name);

@@ -14,7 +14,8 @@ const char *const script_directive_names[] = {"partition",   "account",  "qos", 
 
 char *shell_word(const char *text)
 {
-    const bool is_plain = *text && !text[strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+.,/:")];
+    const bool is_plain =
+        *text && !text[strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+.,/:")];
     return is_plain ? g_strdup(text) : g_shell_quote(text);
 }
 
@@ -51,8 +52,8 @@ static void add_request(struct holes *holes, json_t *allocation, const struct ba
     json_t *option;
     json_array_foreach (json_object_get(allocation, "options"), index, option)
         holes_add(holes, "option", json_string_value(option));
-    g_autofree char *time = g_strdup_printf("%02" PRId64 ":%02" PRId64 ":00", seconds / 3600,
-                                            seconds / 60 % 60);
+    g_autofree char *time =
+        g_strdup_printf("%02" PRId64 ":%02" PRId64 ":00", seconds / 3600, seconds / 60 % 60);
     holes_add(holes, "time", seconds ? time : NULL);
 }
 
@@ -122,13 +123,15 @@ char *script_render(json_t *allocation, const struct script_facts *facts, GError
         template_render(own ? own : builtin_text(builtin), top.file, holes, error);
     if (!script)
         return NULL;
-    if (!g_str_has_prefix(script, "#!") || !g_strstr_len(script, (gssize)strcspn(script, "\n"), "bash"))
+    if (!g_str_has_prefix(script, "#!")
+        || !g_strstr_len(script, (gssize)strcspn(script, "\n"), "bash"))
         input_fail_at(error, top, "a batch script must begin with #!/bin/bash");
     else if (!holes_used(holes, "worker"))
         input_fail_at(error, top, "this template would run nothing; end it with {{worker}}");
     else if (json_text_at(allocation, "prologue") && !holes_used(holes, "prologue"))
         input_fail_at(error, top, "this template would skip the prologue; add {{prologue}}");
-    else if (backend->command && json_text_at(allocation, "hosts") && !holes_used(holes, "nodelist"))
+    else if (backend->command && json_text_at(allocation, "hosts")
+             && !holes_used(holes, "nodelist"))
         input_fail_at(error, top, "this template would ignore the host batch; use {{nodelist}}");
     else
         return g_steal_pointer(&script);
@@ -150,7 +153,8 @@ int64_t workload_width(const struct workload *work, const json_t *allocation, in
     /* Jobs for the same hosts would wait for each other, or disturb each other. */
     if (json_text_at(allocation, "hosts"))
         return 1;
-    const int64_t useful = divide_up(work->runs, MAX(1, json_integer_at(allocation, "runs_per_job")));
+    const int64_t useful =
+        divide_up(work->runs, MAX(1, json_integer_at(allocation, "runs_per_job")));
     return MAX(1, max_jobs ? MIN(max_jobs, useful) : useful);
 }
 

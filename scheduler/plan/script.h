@@ -37,7 +37,8 @@ int64_t job_margin_seconds(const json_t *allocation);
 /* How many jobs can share the work at once; a `max_jobs` of 0 is no limit. */
 int64_t workload_width(const struct workload *work, const json_t *allocation, int64_t max_jobs);
 
-/* The time, in whole minutes, that each of so many jobs asks for. Either limit may be 0 for none. */
+/* The time, in whole minutes, that each of so many jobs asks for. Either limit may be 0 for none.
+ */
 int64_t workload_job_seconds(const struct workload *work, const json_t *allocation, int64_t jobs,
                              int64_t partition_seconds);
 

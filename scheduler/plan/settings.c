@@ -25,7 +25,8 @@ static struct resolver resolver_for(const struct settings_request *request)
     return (struct resolver){.request = request,
                              .keys = request->experiment->keys,
                              .job = node_get(request->experiment->keys, "job"),
-                             .bindings = bindings_of(NULL, request->parameters, request->spec->vars)};
+                             .bindings =
+                                 bindings_of(NULL, request->parameters, request->spec->vars)};
 }
 
 unsigned hosts_count(const char *joined)
@@ -76,7 +77,8 @@ static bool read_resource(const struct resolver *resolver, enum resource resourc
 }
 
 /* Any two of nodes, ranks and ranks per node give the third. */
-static bool complete_shape(const struct resolver *resolver, int64_t shape[RESOURCES], GError **error)
+static bool complete_shape(const struct resolver *resolver, int64_t shape[RESOURCES],
+                           GError **error)
 {
     if (resolver->request->hosts) {
         const int64_t batch = hosts_count(resolver->request->hosts);
@@ -89,12 +91,14 @@ static bool complete_shape(const struct resolver *resolver, int64_t shape[RESOUR
         shape[NODES] = MAX(1, shape[NODES]);
         shape[RANKS] = shape[NODES] * MAX(1, shape[RANKS_PER_NODE]);
     }
-    const int64_t filled = shape[RANKS_PER_NODE] ? (shape[RANKS] - 1) / shape[RANKS_PER_NODE] + 1 : 0;
+    const int64_t filled =
+        shape[RANKS_PER_NODE] ? (shape[RANKS] - 1) / shape[RANKS_PER_NODE] + 1 : 0;
     if (!shape[NODES])
         shape[NODES] = filled;
     if (shape[RANKS] < shape[NODES] || (filled && filled != shape[NODES]))
         return input_fail_at(error, place_of_resource(resolver, RANKS),
-                             "%" G_GINT64_FORMAT " ranks don't fill just %" G_GINT64_FORMAT " nodes%s",
+                             "%" G_GINT64_FORMAT " ranks don't fill just %" G_GINT64_FORMAT
+                             " nodes%s",
                              shape[RANKS], shape[NODES],
                              filled ? " at that 'ranks_per_node'; give only two of the three"
                                     : "; each node needs a rank");
@@ -150,7 +154,8 @@ static bool add_resources(const struct resolver *resolver, GError **error)
     return true;
 }
 
-static char *directive_text(const struct resolver *resolver, const struct node *node, GError **error)
+static char *directive_text(const struct resolver *resolver, const struct node *node,
+                            GError **error)
 {
     g_autofree char *text = value_text(node, &resolver->bindings, error);
     if (text && strpbrk(g_strstrip(text), "\r\n")) {
@@ -285,7 +290,8 @@ static bool add_template(const struct resolver *resolver, GError **error)
 {
     const struct node *node = node_get(resolver->job, "template");
     g_autofree char *path = node ? value_text(node, &resolver->bindings, error) : NULL;
-    g_autofree char *text = path ? spec_read_file(resolver->request->spec, node, path, error) : NULL;
+    g_autofree char *text =
+        path ? spec_read_file(resolver->request->spec, node, path, error) : NULL;
     if (!text)
         return !node;
     json_put_text(resolver->settings->allocation, "template", text);
@@ -329,6 +335,22 @@ void settings_free(struct settings *settings)
     json_decref(settings->allocation);
     g_free(settings->allocation_text);
     g_free(settings);
+}
+
+json_t *recipe_environment(json_t *recipe, json_t *parameters)
+{
+    json_t *variables = json_copy(parameters);
+    const char *key;
+    json_t *value;
+    json_object_foreach (recipe, key, value) {
+        const char *name = strchrnul(key, '.') + 1;
+        if (g_str_has_prefix(key, "env.")
+            || (g_str_has_prefix(key, "vars.") && !json_object_get(variables, name)))
+            json_object_set(variables, name, value);
+    }
+    g_autofree char *ranks = g_strdup_printf("%" G_GINT64_FORMAT, json_integer_at(recipe, "ranks"));
+    json_put_text(variables, "NP", ranks);
+    return variables;
 }
 
 static void pick_from_node(const struct node *node, json_t *parameters, json_t *picked)

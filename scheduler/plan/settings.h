@@ -44,6 +44,9 @@ int64_t settings_ranks(const struct settings_request *request, GError **error);
 /* An object whose keys are the experiment's parameters on which its settings depend. */
 json_t *settings_parameters(const struct experiment *experiment);
 
+/* The variables that a run gets from its recipe and its parameters, as a new object. */
+json_t *recipe_environment(json_t *recipe, json_t *parameters);
+
 unsigned hosts_count(const char *joined);
 
 #endif

@@ -38,9 +38,9 @@ static const struct node *overlay(struct forest *forest, const struct node *base
         const struct node *key = node_key(over, i);
         const bool merges = deeply ? !g_str_equal(key->text, "grid")
                                    : g_str_equal(key->text, "job") || g_str_equal(key->text, "env");
-        node_put(merged, key,
-                 overlay(forest, merges ? node_get(base, key->text) : NULL, node_item(over, i),
-                         deeply));
+        node_put(
+            merged, key,
+            overlay(forest, merges ? node_get(base, key->text) : NULL, node_item(over, i), deeply));
     }
     return merged;
 }
@@ -172,9 +172,8 @@ static const struct node *gather_keys(const struct loader *loader, const struct 
 
 static bool compile_points(const struct spec *spec, struct experiment *experiment, GError **error)
 {
-    g_autoptr(json_t) batch = node_get(experiment->keys, "hosts")
-                                  ? json_pack("{ssss}", "NP", "", "NODES", "")
-                                  : NULL;
+    g_autoptr(json_t) batch =
+        node_get(experiment->keys, "hosts") ? json_pack("{ssss}", "NP", "", "NODES", "") : NULL;
     experiment->parameters = json_copy(grid_parameters(experiment->grid));
     const struct bindings known = bindings_of(batch, experiment->parameters, spec->vars);
     const struct node *lets = node_get(experiment->keys, "let");
@@ -205,7 +204,8 @@ static bool read_order(const struct spec *spec, struct experiment *experiment, G
     if (!order)
         return !node;
     experiment->is_shuffled = g_str_equal(order, "shuffled");
-    return g_strv_contains(orders, order) || input_unknown(error, node->place, "order", order, orders);
+    return g_strv_contains(orders, order)
+           || input_unknown(error, node->place, "order", order, orders);
 }
 
 static bool add_experiment(const struct loader *loader, const char *name, const struct node *own,

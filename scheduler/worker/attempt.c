@@ -52,8 +52,8 @@ static void copy_capture(struct worker *worker, struct capture *capture, struct 
     if (file < 0)
         return;
     struct stat after;
-    const bool is_new =
-        fstat(file, &after) == 0 && S_ISREG(after.st_mode) && !is_unchanged(&capture->before, &after);
+    const bool is_new = fstat(file, &after) == 0 && S_ISREG(after.st_mode)
+                        && !is_unchanged(&capture->before, &after);
     if (is_new && after.st_size > (long long)OUTPUT_LIMIT_MIB << 20) {
         ending->how = HOW_FLOOD;
     } else if (is_new) {
@@ -71,8 +71,8 @@ static void begin_event(struct worker *worker, const char *event, const struct t
                         long attempt, long long out, long long err)
 {
     journal_begin(worker, event);
-    journal_add(worker, ",\"run\":\"%s\",\"attempt\":%ld,\"stdout\":%lld,\"stderr\":%lld", task->run,
-                attempt, out, err);
+    journal_add(worker, ",\"run\":\"%s\",\"attempt\":%ld,\"stdout\":%lld,\"stderr\":%lld",
+                task->run, attempt, out, err);
 }
 
 static void add_captures(struct worker *worker, const struct capture *captures, size_t count)
@@ -129,7 +129,8 @@ bool attempt_make(struct worker *worker, const struct task *task, long attempt)
         ending.how = HOW_INTERRUPTED;
 
     const bool again = has_failed(&ending) && attempt + 1 - task->attempt < task->tries;
-    begin_event(worker, EVENT_END, task, attempt, out_bytes, worker->logs[STREAM_ERR].size - err_at);
+    begin_event(worker, EVENT_END, task, attempt, out_bytes,
+                worker->logs[STREAM_ERR].size - err_at);
     journal_add(worker, ",\"how\":\"%s\",\"code\":%d,\"seconds\":%.6f,\"again\":%s", ending.how,
                 ending.code, ending.seconds, again ? "true" : "false");
     add_captures(worker, captures, capture_count);

@@ -27,8 +27,8 @@ bool claims_begin(struct worker *worker)
     const char *name = worker->stem + (slash ? slash + 1 - worker->submission : 0);
     char path[PATH_MAX];
     FILE *file = owner_path(worker, path) ? fopen(path, "we") : NULL;
-    const bool is_written = file && fputs(name, file) >= 0 && fflush(file) == 0
-                            && fdatasync(fileno(file)) == 0;
+    const bool is_written =
+        file && fputs(name, file) >= 0 && fflush(file) == 0 && fdatasync(fileno(file)) == 0;
     return (file && fclose(file) == 0 && is_written) || complain("can't write %s", path);
 }
 

@@ -15,11 +15,16 @@ enum { FUNCTIONS_FILE = 3, EXIT_USAGE = 2 };
 static bool read_options(int argc, char **argv, struct worker *worker)
 {
     static const struct option options[] = {
-        {"pool", required_argument, NULL, 'p'},        {"submission", required_argument, NULL, 's'},
-        {"element", required_argument, NULL, 'e'},     {"hosts", required_argument, NULL, 'h'},
-        {"shell", required_argument, NULL, 'b'},       {"first-block", required_argument, NULL, 'f'},
-        {"job-seconds", required_argument, NULL, 't'}, {"used-seconds", required_argument, NULL, 'u'},
-        {"max-runs", required_argument, NULL, 'n'},    {0},
+        {"pool", required_argument, NULL, 'p'},
+        {"submission", required_argument, NULL, 's'},
+        {"element", required_argument, NULL, 'e'},
+        {"hosts", required_argument, NULL, 'h'},
+        {"shell", required_argument, NULL, 'b'},
+        {"first-block", required_argument, NULL, 'f'},
+        {"job-seconds", required_argument, NULL, 't'},
+        {"used-seconds", required_argument, NULL, 'u'},
+        {"max-runs", required_argument, NULL, 'n'},
+        {0},
     };
     for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
         const long number = optarg ? strtol(optarg, NULL, 10) : 0;
@@ -113,7 +118,8 @@ static const char *run_block(struct worker *worker, long number, const struct bl
     const char *why = NULL;
     for (size_t i = 0; !why && i < block->task_count; i++)
         why = run_task(worker, &block->tasks[i]);
-    /* What becomes of an interrupted job's runs depends on a cause that only the scheduler knows. */
+    /* What becomes of an interrupted job's runs depends on a cause that only the scheduler knows.
+     */
     if (!worker->must_stop)
         note_block(worker, EVENT_RELEASE);
     return why;

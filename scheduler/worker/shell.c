@@ -48,11 +48,10 @@ static bool keep_functions(int functions)
     close(functions);
     const int memory = memfd_create("campaign-functions", 0);
     char path[PATH_MAX];
-    const bool is_kept = text && memory >= 0
-                         && dprintf(memory, "unset BASH_ENV; exec %d<&-\n", memory) > 0
-                         && write_all(memory, text, length)
-                         && make_path(path, "/proc/self/fd/%d", memory)
-                         && setenv("BASH_ENV", path, 1) == 0;
+    const bool is_kept =
+        text && memory >= 0 && dprintf(memory, "unset BASH_ENV; exec %d<&-\n", memory) > 0
+        && write_all(memory, text, length) && make_path(path, "/proc/self/fd/%d", memory)
+        && setenv("BASH_ENV", path, 1) == 0;
     free(text);
     return is_kept || complain("can't keep the batch script's functions");
 }
@@ -90,7 +89,8 @@ static bool set_environment(const struct worker *worker, const struct task *task
             return false;
     const char *inherited = getenv("PATH");
     char *path;
-    return asprintf(&path, "PATH=%s:%s", worker->kernels, inherited ? inherited : "/usr/bin:/bin") > 0
+    return asprintf(&path, "PATH=%s:%s", worker->kernels, inherited ? inherited : "/usr/bin:/bin")
+               > 0
            && putenv(path) == 0 && setenv("RUN_ID", task->run, 1) == 0
            && set_number("ATTEMPT", attempt);
 }

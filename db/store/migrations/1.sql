@@ -103,6 +103,7 @@ CREATE TABLE worker (
     bytes_read INTEGER NOT NULL DEFAULT 0,
     hosts TEXT,
     started REAL,
+    has_started_run INTEGER NOT NULL DEFAULT 0,
     farewell TEXT
 );
 CREATE INDEX worker_of_job ON worker (job);

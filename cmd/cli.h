@@ -1,0 +1,103 @@
+/* A command line as it was read, the commands, and how they speak. */
+#ifndef CMD_CLI_H
+#define CMD_CLI_H
+
+#include "db/export/sink.h"
+#include "db/store/selection.h"
+#include "scheduler/control/campaign.h"
+#include "scheduler/plan/spec.h"
+
+enum status {
+    STATUS_OK = 0,
+    STATUS_RUNS_FAILED = 1,
+    STATUS_BAD_INPUT = 2,
+    STATUS_SYSTEM_FAILED = 3,
+    STATUS_INTERRUPTED = 130,
+};
+
+/* Every option of every command; options.c says which command takes which. */
+struct options {
+    char **arguments;
+    char *dir;
+    struct selector selector;
+    struct spec_request spec;
+    char *format;
+    char *output;
+    char *attempt;
+    char *job;
+    char *template;
+    gboolean wait, once, serve, rerun, keep_results, redo;
+    gboolean list, script, watch, json, failed, all, raw;
+};
+
+struct invocation {
+    struct options options;
+    const char *operand;       /* the argument that is not the spec; or NULL */
+    struct campaign *campaign; /* NULL for a command that needs none */
+    struct spec *spec;         /* likewise */
+};
+
+enum option_set {
+    TAKES_DIR = 1 << 0,
+    TAKES_SELECTOR = 1 << 1,
+    TAKES_OVERRIDES = 1 << 2,
+    TAKES_DRIVE = 1 << 3,
+    TAKES_FORMAT = 1 << 4,
+    OF_INIT = 1 << 5,
+    OF_PLAN = 1 << 6,
+    OF_SUBMIT = 1 << 7,
+    OF_RESUME = 1 << 8,
+    OF_STATUS = 1 << 9,
+    OF_LOGS = 1 << 10,
+    OF_RETRY = 1 << 11,
+    OF_EXPORT = 1 << 12,
+};
+
+struct subcommand {
+    const char *name;
+    /* Where it sets an error, that decides the exit status. */
+    enum status (*run)(struct invocation *call, GError **error);
+    enum { NEEDS_NOTHING, NEEDS_SPEC, NEEDS_STORE } needs;
+    enum { NO_OPERAND, MAY_HAVE_OPERAND, HAS_OPERAND } operand;
+    unsigned option_sets;
+    const char *arguments;
+    const char *summary;
+    const char *examples;
+};
+
+extern const struct subcommand init_command, plan_command, submit_command, resume_command,
+    status_command, show_command, logs_command, retry_command, cancel_command, export_command,
+    query_command;
+
+/* `argv` begins with the command's name. Prints the help and exits if that is asked for. */
+bool options_parse(const struct subcommand *command, char **argv, struct options *options,
+                   GError **error);
+void options_clear(struct options *options);
+
+/* Finds the spec and the state folder from the arguments, or in the current folder. */
+bool invocation_locate(const struct subcommand *command, struct invocation *call, GError **error);
+char *own_path(GError **error);
+
+/* A line on stderr, after "campaign: ". */
+void say(const char *format, ...) G_GNUC_PRINTF(1, 2);
+void say_each(const GPtrArray *notes);
+/* Each of its lines after the indent. */
+void print_indented(FILE *file, const char *indent, const char *text);
+/* "s" unless the count is 1. */
+const char *plural(int64_t count);
+/* An escape sequence where `file` is a terminal that wants colour; else "". */
+const char *colour(FILE *file, const char *sequence);
+
+/* Where `-o` or stdout leads. A file is replaced only once it is whole. */
+struct destination {
+    struct sink sink;
+    char *path;
+    char *draft;
+};
+bool destination_format(const struct options *options, enum sink_format *format, GError **error);
+bool destination_open(struct destination *destination, const struct options *options,
+                      const char *path, GError **error);
+/* Returns `is_written`, unless the file then fails. */
+bool destination_close(struct destination *destination, bool is_written, GError **error);
+
+#endif

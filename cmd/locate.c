@@ -1,0 +1,139 @@
+/* Which spec and which state folder a command line means. */
+#include "cmd/cli.h"
+
+static const char *const spec_endings[] = {".yaml", ".yml", ".json", NULL};
+static const char *const state_endings[] = {".campaign", NULL};
+
+char *own_path(GError **error)
+{
+    char *path = g_file_read_link("/proc/self/exe", error);
+    /* An upgrade may have replaced the program since it started. */
+    if (path && g_str_has_suffix(path, " (deleted)"))
+        path[strlen(path) - strlen(" (deleted)")] = '\0';
+    return path;
+}
+
+static char *worker_path(GError **error)
+{
+    g_autofree char *program = own_path(error);
+    g_autofree char *bin = program ? g_path_get_dirname(program) : NULL;
+    g_autofree char *prefix = bin ? g_path_get_dirname(bin) : NULL;
+    return prefix ? g_build_filename(prefix, "libexec", "campaign", "campaign-worker", NULL) : NULL;
+}
+
+static bool ends_with_any(const char *name, const char *const *endings)
+{
+    for (; *endings; endings++)
+        if (g_str_has_suffix(name, *endings))
+            return true;
+    return false;
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static char *only_one_here(const char *const *endings, GError **error)
+{
+    g_autoptr(GDir) here = g_dir_open(".", 0, NULL);
+    g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(g_free);
+    for (const char *name; here && (name = g_dir_read_name(here));)
+        if (*name != '.' && ends_with_any(name, endings))
+            g_ptr_array_add(found, g_strdup(name));
+    g_ptr_array_sort(found, by_name);
+    /* Beside YAML, a JSON file is far more likely an export than a spec. */
+    for (unsigned i = found->len; i-- > 0;)
+        if (found->len > 1 && g_str_has_suffix(found->pdata[i], ".json"))
+            g_ptr_array_remove_index(found, i);
+    if (found->len == 1)
+        return g_strdup(found->pdata[0]);
+    g_ptr_array_add(found, NULL);
+    g_autofree char *names = g_strjoinv(", ", (char **)found->pdata);
+    if (*names)
+        input_fail(error, "this folder holds several campaigns; name one of %s", names);
+    else if (endings == spec_endings)
+        input_fail(error, "there is no spec in this folder; name one, or run 'campaign init'");
+    else
+        input_fail(error, "nothing was submitted from this folder; name a spec or give --dir, or "
+                          "start with 'campaign submit'");
+    return NULL;
+}
+
+/* `sweep` may stand for sweep.yaml. */
+static char *complete_spec(const char *given)
+{
+    for (const char *const *ending = spec_endings;
+         *ending && !g_file_test(given, G_FILE_TEST_IS_REGULAR); ending++) {
+        g_autofree char *path = g_strconcat(given, *ending, NULL);
+        if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+            return g_steal_pointer(&path);
+    }
+    return g_strdup(given);
+}
+
+static char *state_folder_of(const char *given)
+{
+    g_autofree char *name = g_path_get_basename(given);
+    if (ends_with_any(name, state_endings))
+        return g_strdup(given);
+    g_autofree char *spec = complete_spec(given);
+    g_autofree char *folder = g_path_get_dirname(spec);
+    g_autofree char *stem = spec_stem(spec);
+    return g_strconcat(folder, "/", stem, *state_endings, NULL);
+}
+
+static bool names_campaign(const char *argument)
+{
+    g_autofree char *folder = state_folder_of(argument);
+    return ends_with_any(argument, spec_endings) || g_file_test(folder, G_FILE_TEST_IS_DIR);
+}
+
+static bool split_arguments(const struct subcommand *command, struct invocation *call,
+                            const char **spec, GError **error)
+{
+    char **arguments = call->options.arguments;
+    unsigned count = arguments ? g_strv_length(arguments) : 0;
+    const bool takes_spec = command->needs != NEEDS_NOTHING;
+    if (count && takes_spec
+        && (count > 1 || command->operand == NO_OPERAND
+            || (command->operand == MAY_HAVE_OPERAND && names_campaign(arguments[0])))) {
+        *spec = *arguments++;
+        count--;
+    }
+    if (count > (command->operand != NO_OPERAND) || count < (command->operand == HAS_OPERAND))
+        return input_fail(error, "too %s arguments; write: campaign %s %s", count ? "many" : "few",
+                          command->name, command->arguments);
+    call->operand = count ? arguments[0] : NULL;
+    return true;
+}
+
+static bool load_spec(struct invocation *call, const char *given, GError **error)
+{
+    struct options *options = &call->options;
+    options->spec.path = given ? complete_spec(given) : only_one_here(spec_endings, error);
+    if (!options->selector.tag)
+        options->selector.tag = g_strdup(options->spec.profile ? options->spec.profile : "default");
+    return options->spec.path && (call->spec = spec_load(&options->spec, error));
+}
+
+bool invocation_locate(const struct subcommand *command, struct invocation *call, GError **error)
+{
+    const char *spec = NULL;
+    if (!split_arguments(command, call, &spec, error))
+        return false;
+    if (command->needs == NEEDS_NOTHING)
+        return true;
+    if (command->needs == NEEDS_SPEC && !load_spec(call, spec, error))
+        return false;
+    spec = call->spec ? call->options.spec.path : spec;
+    g_autofree char *folder = call->options.dir ? g_strdup(call->options.dir)
+                              : spec            ? state_folder_of(spec)
+                                                : only_one_here(state_endings, error);
+    g_autofree char *worker = folder ? worker_path(error) : NULL;
+    if (!worker)
+        return false;
+    call->campaign = campaign_new(folder, worker);
+    return command->needs == NEEDS_SPEC || campaign_exists(call->campaign)
+           || input_fail(error, "there is no campaign in %s; start with 'campaign submit'", folder);
+}

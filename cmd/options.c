@@ -1,0 +1,145 @@
+/* The table of all options, and reading a command's share of them. */
+#include "cmd/cli.h"
+
+#include <stddef.h>
+
+struct option {
+    unsigned sets;
+    GOptionArg kind; /* file names are the kind that GLib leaves unconverted */
+    const char *name;
+    char letter;
+    size_t offset;
+    const char *value;
+    const char *help; /* NULL hides it */
+};
+
+#define FLAG(sets, name, member, help)                                                             \
+    {                                                                                              \
+        sets, G_OPTION_ARG_NONE, name, 0, offsetof(struct options, member), NULL, help             \
+    }
+#define TEXT(sets, name, letter, member, value, help)                                              \
+    {                                                                                              \
+        sets, G_OPTION_ARG_FILENAME, name, letter, offsetof(struct options, member), value, help   \
+    }
+#define LIST(sets, name, letter, member, value, help)                                              \
+    {                                                                                              \
+        sets, G_OPTION_ARG_FILENAME_ARRAY, name, letter, offsetof(struct options, member), value,  \
+            help                                                                                   \
+    }
+
+static const struct option table[] = {
+    FLAG(OF_INIT, "list", list, "Name the bundled campaigns"),
+    TEXT(OF_INIT, "template", 0, template, "SCHEDULER", "Write that batch-script template instead"),
+    FLAG(OF_PLAN, "list", list, "Print every run as CSV"),
+    FLAG(OF_PLAN, "script", script, "Print the batch scripts"),
+    FLAG(TAKES_DRIVE, "wait", wait, "Stay in front, with progress, until the work ends"),
+    FLAG(TAKES_DRIVE, "once", once, "Make one pass, and leave no process behind"),
+    FLAG(OF_RESUME, "serve", serve, NULL),
+    FLAG(OF_SUBMIT, "rerun", rerun, "Run done runs again if their spec has changed"),
+    FLAG(OF_SUBMIT, "keep-results", keep_results, "Keep done runs though their spec has changed"),
+    FLAG(OF_RETRY, "redo", redo, "Run done runs again too"),
+    FLAG(OF_STATUS, "watch", watch, "Show it again and again, until the work ends"),
+    FLAG(OF_STATUS, "json", json, "Print JSON"),
+    FLAG(OF_LOGS, "failed", failed, "Only the failed runs"),
+    TEXT(OF_LOGS, "attempt", 0, attempt, "N", "That attempt, not the last"),
+    TEXT(OF_LOGS, "job", 0, job, "ID", "What that job itself printed, as in its prologue"),
+    FLAG(OF_EXPORT, "all", all, "Also rows that were replaced, or that the spec no longer names"),
+    FLAG(OF_EXPORT, "failed", failed, "The rows of runs that failed a check"),
+    TEXT(TAKES_FORMAT, "format", 0, format, "FORMAT", "csv, tsv, json or jsonl"),
+    TEXT(TAKES_FORMAT, "output", 'o', output, "FILE", "Write there, not to standard output"),
+    FLAG(TAKES_FORMAT | OF_PLAN, "raw", raw, "Put no ' before text that looks like a formula"),
+    LIST(TAKES_OVERRIDES, "set", 0, spec.assignments, "NAME=VALUE", "Override a var or an axis"),
+    TEXT(TAKES_OVERRIDES, "profile", 0, spec.profile, "NAME", "Lay that profile over the spec"),
+    TEXT(TAKES_OVERRIDES, "scheduler", 0, spec.scheduler, "NAME", "slurm or local"),
+    TEXT(TAKES_OVERRIDES, "max-jobs", 'j', spec.max_jobs, "N", "Jobs queued or running at once"),
+    TEXT(TAKES_SELECTOR, "tag", 0, selector.tag, "TAG", "Which measurement of the campaign"),
+    LIST(TAKES_SELECTOR, "experiment", 'e', selector.experiments, "NAME", "Only that experiment"),
+    TEXT(TAKES_SELECTOR, "where", 0, selector.where, "EXPR", "Only where the expression holds"),
+    TEXT(TAKES_DIR, "dir", 0, dir, "DIR", "The state folder, if not NAME.campaign"),
+    LIST(~0U, G_OPTION_REMAINING, 0, arguments, NULL, NULL),
+};
+
+static bool fail_parse(const struct subcommand *command, const GOptionEntry *entries,
+                       const GError *fault, GError **error)
+{
+    const char *dashes = strstr(fault->message, "--");
+    if (fault->code != G_OPTION_ERROR_UNKNOWN_OPTION || !dashes)
+        return input_fail(error, "%s; see 'campaign %s --help'", fault->message, command->name);
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (; entries->long_name; entries++)
+        if (entries->description)
+            g_ptr_array_add(names, g_strconcat("--", entries->long_name, NULL));
+    g_ptr_array_add(names, NULL);
+    g_autofree char *typed = g_strndup(dashes, strcspn(dashes, "="));
+    return input_unknown(error, (struct place){command->name, 0, 0}, "option", typed,
+                         (const char *const *)names->pdata);
+}
+
+static bool check_choices(const struct options *options, GError **error)
+{
+    const struct {
+        bool are_both_given;
+        const char *names;
+    } rivals[] = {
+        {options->wait && options->once, "--wait or --once"},
+        {options->rerun && options->keep_results, "--rerun or --keep-results"},
+        {options->list && options->script, "--list or --script"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(rivals); i++)
+        if (rivals[i].are_both_given)
+            return input_fail(error, "give %s, not both", rivals[i].names);
+    const char *tag = options->selector.tag;
+    return ((!tag || *tag) && (!options->dir || *options->dir))
+           || input_fail(error, "--%s is empty; give a name", tag && !*tag ? "tag" : "dir");
+}
+
+bool options_parse(const struct subcommand *command, char **argv, struct options *options,
+                   GError **error)
+{
+    GOptionEntry entries[G_N_ELEMENTS(table) + 1] = {{0}};
+    GOptionEntry *entry = entries;
+    for (const struct option *option = table; option < table + G_N_ELEMENTS(table); option++)
+        if (option->sets & command->option_sets)
+            *entry++ = (GOptionEntry){option->name,
+                                      option->letter,
+                                      option->help ? G_OPTION_FLAG_NONE : G_OPTION_FLAG_HIDDEN,
+                                      option->kind,
+                                      (char *)options + option->offset,
+                                      option->help,
+                                      option->value};
+    g_autofree char *program = g_strconcat("campaign ", command->name, NULL);
+    g_autofree char *examples = g_strconcat("Examples:\n", command->examples, NULL);
+    g_autoptr(GOptionContext) context = g_option_context_new(command->arguments);
+    g_set_prgname(program);
+    g_option_context_set_summary(context, command->summary);
+    g_option_context_set_description(context, examples);
+    g_option_context_add_main_entries(context, entries, NULL);
+
+    /* GLib doesn't read "-j4" as "-j 4". */
+    g_autoptr(GPtrArray) words = g_ptr_array_new();
+    for (; *argv; argv++) {
+        const bool is_joined = g_str_has_prefix(*argv, "-j") && g_ascii_isdigit((*argv)[2]);
+        if (is_joined)
+            g_ptr_array_add(words, (char *)"-j");
+        g_ptr_array_add(words, *argv + (is_joined ? 2 : 0));
+    }
+    int count = (int)words->len;
+    g_ptr_array_add(words, NULL);
+    char **remaining = (char **)words->pdata;
+    g_autoptr(GError) fault = NULL;
+    if (!g_option_context_parse(context, &count, &remaining, &fault))
+        return fail_parse(command, entries, fault, error);
+    return check_choices(options, error);
+}
+
+void options_clear(struct options *options)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(table); i++) {
+        void *member = (char *)options + table[i].offset;
+        if (table[i].kind == G_OPTION_ARG_FILENAME)
+            g_free(*(char **)member);
+        else if (table[i].kind == G_OPTION_ARG_FILENAME_ARRAY)
+            g_strfreev(*(char ***)member);
+    }
+    g_free(options->spec.path);
+}

@@ -1,0 +1,43 @@
+/* Words for people. */
+#include "cmd/cli.h"
+
+#include <unistd.h>
+
+void say(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    fflush(stdout);
+    fprintf(stderr, "campaign: %s\n", text);
+}
+
+void say_each(const GPtrArray *notes)
+{
+    for (unsigned i = 0; i < notes->len; i++)
+        say("%s", (const char *)notes->pdata[i]);
+}
+
+void print_indented(FILE *file, const char *indent, const char *text)
+{
+    while (*text) {
+        const size_t length = strcspn(text, "\n");
+        fprintf(file, "%s%.*s\n", indent, (int)length, text);
+        text += length + (text[length] == '\n');
+    }
+}
+
+const char *plural(int64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+const char *colour(FILE *file, const char *sequence)
+{
+    const char *refusal = g_getenv("NO_COLOR");
+    return isatty(fileno(file)) && !(refusal && *refusal)
+                   && g_strcmp0(g_getenv("TERM"), "dumb") != 0
+               ? sequence
+               : "";
+}

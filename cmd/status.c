@@ -1,0 +1,180 @@
+#include "cmd/drive.h"
+#include "scheduler/control/controller.h"
+#include "scheduler/plan/duration.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+enum { WATCH_SECONDS = 2, IDS_SHOWN = 4 };
+
+#define OPEN_JOBS_OF_TAG                                                                           \
+    " FROM job CROSS JOIN submission ON submission.id = submission"                                \
+    " CROSS JOIN pool ON pool.id = pool WHERE job.state <> 'settled' AND tag = ?"
+
+struct view {
+    const struct campaign *campaign;
+    const struct selection *selection;
+    const struct progress_report *report;
+    const char *controller;
+    double seconds_left;
+};
+
+static json_t *tally_json(const struct tally *tally)
+{
+    json_t *runs = json_pack("{sI}", "total", (json_int_t)tally->total);
+    for (enum stage stage = 0; stage < STAGES; stage++)
+        json_object_set_new(runs, stage_names[stage], json_integer(tally->at[stage]));
+    return runs;
+}
+
+static void print_json(const struct view *view)
+{
+    const struct progress_report *report = view->report;
+    json_t *experiments = json_object();
+    for (unsigned i = 0; i < report->experiments->len; i++) {
+        const struct tally *tally = &g_array_index(report->experiments, struct tally, i);
+        json_object_set_new(experiments, tally->experiment, tally_json(tally));
+    }
+    json_t *failures = json_array();
+    for (unsigned i = 0; i < report->setbacks->len; i++) {
+        const struct setback *setback = &g_array_index(report->setbacks, struct setback, i);
+        json_array_append_new(failures,
+                              json_pack("{sssssIss?}", "state", stage_names[setback->stage],
+                                        "cause", setback->cause, "runs", (json_int_t)setback->runs,
+                                        "example", setback->example));
+    }
+    json_t *jobs = json_array();
+    SQL_EACH (job, view->campaign->store,
+              "SELECT scheduler_id, job.state, reason" OPEN_JOBS_OF_TAG " ORDER BY job.id",
+              view->selection->tag)
+        json_array_append_new(jobs,
+                              json_pack("{ss?ssss?}", "job", cursor_text(&job, 0), "state",
+                                        cursor_text(&job, 1), "reason", cursor_text(&job, 2)));
+    g_autoptr(json_t) status = json_pack(
+        "{sbsosssososososb}", "finished", !tally_unfinished(&report->all), "runs",
+        tally_json(&report->all), "tag", view->selection->tag_name, "experiments", experiments,
+        "failures", failures, "jobs", jobs, "seconds_left",
+        view->seconds_left < 0 ? json_null() : json_integer((json_int_t)view->seconds_left),
+        "controller", view->controller != NULL);
+    json_dumpf(status, stdout, 0);
+    putchar('\n');
+}
+
+static void print_table(const struct progress_report *report)
+{
+    int width = (int)strlen("experiment");
+    for (unsigned i = 0; i < report->experiments->len; i++)
+        width =
+            MAX(width, (int)strlen(g_array_index(report->experiments, struct tally, i).experiment));
+    printf("\n%s%-*s %8s", colour(stdout, "\033[1m"), width, "experiment", "total");
+    for (enum stage stage = 0; stage < STAGES; stage++)
+        printf(" %*s", MAX(7, (int)strlen(stage_names[stage])), stage_names[stage]);
+    printf("%s\n", colour(stdout, "\033[0m"));
+    for (unsigned i = 0; i < report->experiments->len; i++) {
+        const struct tally *tally = &g_array_index(report->experiments, struct tally, i);
+        printf("%-*s %8" PRId64, width, tally->experiment, tally->total);
+        for (enum stage stage = 0; stage < STAGES; stage++)
+            printf(" %*" PRId64, MAX(7, (int)strlen(stage_names[stage])), tally->at[stage]);
+        putchar('\n');
+    }
+}
+
+static void print_jobs(const struct view *view)
+{
+    const char *gap = "\n";
+    SQL_EACH (
+        group, view->campaign->store,
+        "SELECT count(*), CASE WHEN ending IS NOT NULL THEN 'ending' ELSE job.state END AS now,"
+        " CASE WHEN job.state <> 'running' THEN nullif(reason, 'None') END AS why,"
+        " group_concat(scheduler_id, ' ')" OPEN_JOBS_OF_TAG " GROUP BY now, why ORDER BY now DESC",
+        view->selection->tag) {
+        const char *why = cursor_text(&group, 2);
+        g_auto(GStrv) ids =
+            g_strsplit(cursor_text(&group, 3) ? cursor_text(&group, 3) : "", " ", IDS_SHOWN + 1);
+        printf("%s%" PRId64 " job%s %s%s%s%s", gap, cursor_integer(&group, 0),
+               plural(cursor_integer(&group, 0)), cursor_text(&group, 1), why ? " (" : "",
+               why ? why : "", why ? ")" : "");
+        for (unsigned i = 0; ids[i]; i++)
+            printf("%s %s", i ? "" : ":", i < IDS_SHOWN ? ids[i] : "...");
+        putchar('\n');
+        gap = "";
+    }
+    g_auto(GStrv) delays = progress_delays(view->campaign->store, view->selection->tag);
+    for (char **delay = delays; *delay; delay++)
+        print_indented(stdout, "", *delay);
+}
+
+static void print_next_step(const struct view *view)
+{
+    const struct tally *all = &view->report->all;
+    g_autofree char *left = duration_text((int64_t)view->seconds_left + 1);
+    putchar('\n');
+    if (view->seconds_left >= 0)
+        printf("About %s left, at the present pace.\n", left);
+    if (tally_unfinished(all) && view->controller)
+        printf("The controller (%s) carries on by itself.\n", view->controller);
+    else if (tally_unfinished(all))
+        puts("No controller is running, so no further job is submitted. Next: campaign resume");
+    else if (all->at[STAGE_FAILED])
+        puts("Next: campaign logs --failed; then mend the spec and submit, or campaign retry");
+    else if (all->at[STAGE_DONE] < all->total)
+        puts("Next: campaign submit, or campaign retry, takes those runs up again");
+    else
+        puts("Next: campaign export");
+}
+
+static void print_text(const struct view *view)
+{
+    g_autofree char *stages = tally_text(&view->report->all);
+    printf("Tag %s: %s\n", view->selection->tag_name, stages);
+    print_table(view->report);
+    print_jobs(view);
+    if (view->report->setbacks->len)
+        putchar('\n');
+    print_setbacks(stdout, view->campaign, view->report);
+    print_next_step(view);
+}
+
+/* Returns whether there is more to watch. */
+static bool show_status(const struct invocation *call, bool is_first, GError **error)
+{
+    struct campaign *campaign = call->campaign;
+    if (!open_up_to_date(campaign, is_first, error))
+        return false;
+    SCOPED(selection) selection = selection_new(campaign->store, &call->options.selector, error);
+    SCOPED(progress_report)
+    report = selection ? progress_report_new(campaign->store, selection, error) : NULL;
+    if (!report)
+        return false;
+    g_autofree char *controller = controller_find(campaign);
+    const struct view view = {campaign, selection, report, controller,
+                              progress_seconds_left(campaign->store, selection->tag)};
+    if (call->options.watch && !call->options.json && isatty(STDOUT_FILENO))
+        fputs("\033[H\033[2J", stdout);
+    (call->options.json ? print_json : print_text)(&view);
+    fflush(stdout);
+    return store_ok(campaign->store, error) && call->options.watch
+           && tally_unfinished(&report->all);
+}
+
+static enum status run_status(struct invocation *call, GError **error)
+{
+    for (bool is_first = true; show_status(call, is_first, error); is_first = false) {
+        campaign_close(call->campaign);
+        sleep(WATCH_SECONDS);
+    }
+    return STATUS_OK;
+}
+
+const struct subcommand status_command = {
+    "status",
+    run_status,
+    NEEDS_STORE,
+    NO_OPERAND,
+    OF_STATUS | TAKES_SELECTOR | TAKES_DIR,
+    "[SPEC]",
+    "Show progress, why jobs wait, failures by cause, and what to do next",
+    "  campaign status\n"
+    "  campaign status sweep.yaml --watch\n"
+    "  campaign status --json\n",
+};

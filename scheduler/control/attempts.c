@@ -1,0 +1,191 @@
+/* What the start and the end of an attempt mean for its run: done, again, or failed. */
+#include "scheduler/control/ingest.h"
+#include "scheduler/control/output.h"
+#include "scheduler/control/runs.h"
+#include "scheduler/plan/duration.h"
+#include "scheduler/worker/protocol.h"
+
+struct ended {
+    int64_t attempt;
+    int64_t run;
+    int64_t sweep;
+    int64_t limit;
+    bool is_outdated; /* the spec has changed since it started */
+};
+
+struct sweep_reader {
+    json_t *reading;
+    struct reader *reader;
+};
+
+static void sweep_reader_free(void *data)
+{
+    struct sweep_reader *entry = data;
+    if (entry->reader)
+        reader_free(entry->reader);
+    json_decref(entry->reading);
+    g_free(entry);
+}
+
+GHashTable *ingest_readers_new(void)
+{
+    return g_hash_table_new_full(NULL, NULL, NULL, sweep_reader_free);
+}
+
+static const struct sweep_reader *reader_of(const struct journal *journal, int64_t sweep,
+                                            GError **error)
+{
+    void *key = GSIZE_TO_POINTER((size_t)sweep);
+    struct sweep_reader *entry = g_hash_table_lookup(journal->readers, key);
+    if (!entry) {
+        entry = g_new0(struct sweep_reader, 1);
+        SQL_EACH (row, journal->pass->store, "SELECT reading FROM sweep WHERE id = ?", sweep)
+            entry->reading = cursor_json(&row, 0);
+        entry->reader = reader_new(entry->reading, error);
+        g_hash_table_insert(journal->readers, key, entry);
+    }
+    return entry->reader ? entry : NULL;
+}
+
+void ingest_start(const struct journal *journal, const json_t *event)
+{
+    struct store *store = journal->pass->store;
+    const int64_t run =
+        SQL_NUMBER(store, "SELECT id FROM run WHERE name = ?", json_text_at(event, "run"));
+    const int64_t number = json_integer_at(event, "attempt");
+    if (!run
+        || !SQL_RUN(store,
+                    "INSERT OR IGNORE INTO attempt"
+                    " (run, number, worker, recipe, started, stdout_at, stderr_at)"
+                    " VALUES (?, ?, ?, ?, ?, ?, ?)",
+                    run, number, journal->worker, json_integer_at(event, "recipe"),
+                    json_number_value(json_object_get(event, "time")),
+                    json_integer_at(event, "stdout"), json_integer_at(event, "stderr")))
+        return;
+    SQL_RUN(store,
+            "UPDATE run SET attempts = max(attempts, ?),"
+            " state = CASE state WHEN 'waiting' THEN 'running' ELSE state END WHERE id = ?",
+            number, run);
+    SQL_RUN(store, "UPDATE worker SET has_started_run = 1 WHERE id = ?", journal->worker);
+    SQL_RUN(store, "UPDATE pool SET barren_jobs = 0 WHERE id = ? AND barren_jobs", journal->pool);
+}
+
+static void put_back(struct store *store, const struct ended *ended)
+{
+    SQL_RUN(store, "UPDATE run SET state = 'waiting' WHERE id = ? AND state = 'running'",
+            ended->run);
+}
+
+static void spend_attempt(struct store *store, const struct ended *ended, const char *cause)
+{
+    SQL_RUN(store,
+            "UPDATE run SET spent = spent + 1, cause = ?,"
+            " state = CASE WHEN spent + 1 < tries THEN 'waiting' ELSE 'failed' END"
+            " WHERE id = ? AND state = 'running' AND NOT ?",
+            cause, ended->run, ended->is_outdated);
+}
+
+static void note_failure(struct store *store, const struct ended *ended, const char *how, int code)
+{
+    g_autofree char *limit = duration_text(ended->limit);
+    const bool is_timeout = g_str_equal(how, HOW_TIMEOUT);
+    g_autofree char *cause =
+        is_timeout ? g_strdup_printf("timed out after %s", limit)
+        : g_str_equal(how, HOW_FLOOD)
+            ? g_strdup_printf("more than %d MiB of output", OUTPUT_LIMIT_MIB)
+        : g_str_equal(how, HOW_SIGNAL)
+            ? g_strdup_printf("killed by signal %d (%s)", code, g_strsignal(code))
+            : g_strdup_printf("exit status %d", code);
+    SQL_RUN(store, "UPDATE attempt SET outcome = ?, cause = ? WHERE id = ?",
+            is_timeout ? "timeout" : "failed", cause, ended->attempt);
+    spend_attempt(store, ended, cause);
+}
+
+static enum progress note_success(const struct journal *journal, const struct ended *ended,
+                                  GError **error)
+{
+    struct store *store = journal->pass->store;
+    const struct sweep_reader *entry = reader_of(journal, ended->sweep, error);
+    if (!entry)
+        return INGEST_FAILED;
+    SCOPED(finding)
+    finding =
+        attempt_read(journal->pass->campaign, ended->attempt, entry->reading, entry->reader, NULL);
+    if (!finding && !journal->is_final)
+        return INGEST_LATER;
+    if (!finding) {
+        attempt_interrupt(store, ended->attempt);
+        return INGEST_APPLIED;
+    }
+    attempt_record(store, ended->attempt, finding);
+    /* The first success wins, even of a run that was cancelled meanwhile: it is paid for. */
+    if (finding->verdict == VERDICT_UNREADABLE)
+        spend_attempt(store, ended, finding->cause);
+    else if (!ended->is_outdated)
+        SQL_RUN(
+            store,
+            "UPDATE run SET state = ?, cause = ?, result = nullif(?, 0), revoked = block IS NOT NULL"
+            " WHERE id = ? AND result IS NULL",
+            finding->verdict == VERDICT_GOOD ? "done" : "failed", finding->cause,
+            finding->rows ? ended->attempt : 0, ended->run);
+    return INGEST_APPLIED;
+}
+
+static void store_measures(struct store *store, int64_t attempt, const json_t *event,
+                           bool has_exited)
+{
+    const json_t *spans = json_object_get(event, "files");
+    g_autofree char *files = spans ? json_text(spans) : NULL;
+    SQL_RUN(store,
+            "UPDATE attempt SET seconds = ?, stdout_bytes = ?, stderr_bytes = ?, files = ?,"
+            " exit_status = CASE WHEN ? THEN ? END WHERE id = ?",
+            json_number_value(json_object_get(event, "seconds")), json_integer_at(event, "stdout"),
+            json_integer_at(event, "stderr"), files, has_exited, json_integer_at(event, "code"),
+            attempt);
+}
+
+enum progress ingest_end(const struct journal *journal, const json_t *event, GError **error)
+{
+    struct store *store = journal->pass->store;
+    struct ended ended = {0};
+    SQL_EACH (row, store,
+              "SELECT attempt.id, run.id, sweep, run.seconds, attempt.recipe <> run.recipe"
+              " FROM run JOIN attempt ON attempt.run = run.id"
+              " WHERE name = ? AND number = ? AND worker = ? AND outcome = 'running'",
+              json_text_at(event, "run"), json_integer_at(event, "attempt"), journal->worker)
+        ended = (struct ended){cursor_integer(&row, 0), cursor_integer(&row, 1),
+                               cursor_integer(&row, 2), cursor_integer(&row, 3),
+                               cursor_integer(&row, 4)};
+    const char *how = json_text_at(event, "how");
+    if (!ended.attempt || !how)
+        return INGEST_APPLIED;
+    const int code = (int)CLAMP(json_integer_at(event, "code"), 0, 255);
+    store_measures(store, ended.attempt, event, g_str_equal(how, HOW_EXIT));
+
+    /* Such a run stays with its block until it is known why the job ended. */
+    if (g_str_equal(how, HOW_INTERRUPTED)) {
+        attempt_interrupt(store, ended.attempt);
+        return INGEST_APPLIED;
+    }
+    if (g_str_equal(how, HOW_REVOKED)) {
+        SQL_RUN(store, "UPDATE attempt SET outcome = 'cancelled', cause = 'withdrawn' WHERE id = ?",
+                ended.attempt);
+    } else if (!g_str_equal(how, HOW_EXIT) || code) {
+        note_failure(store, &ended, how, code);
+    } else {
+        const enum progress progress = note_success(journal, &ended, error);
+        if (progress != INGEST_APPLIED)
+            return progress;
+    }
+    put_back(store, &ended);
+    if (ended.is_outdated)
+        SQL_RUN(store,
+                "UPDATE run SET first_attempt = attempts + 1 WHERE id = ? AND result IS NULL",
+                ended.run);
+    if (!json_is_true(json_object_get(event, "again")))
+        SQL_RUN(store,
+                "UPDATE run SET block = NULL, revoked = 0"
+                " WHERE id = ? AND (SELECT worker FROM block WHERE id = run.block) = ?",
+                ended.run, journal->worker);
+    return INGEST_APPLIED;
+}

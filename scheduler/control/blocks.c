@@ -1,0 +1,154 @@
+/* Putting waiting runs into blocks, and writing those for the workers. */
+#include "scheduler/control/output.h"
+#include "scheduler/control/pass.h"
+#include "scheduler/plan/settings.h"
+#include "scheduler/worker/protocol.h"
+
+enum {
+    LARGEST_BLOCK = 10000,
+    /* Blocks shrink to a sixteenth of a job's share: even ends, and files that grow with jobs. */
+    FINEST_SHARE = 16,
+};
+
+struct workload pool_workload(struct store *store, int64_t pool)
+{
+    struct workload work = {0};
+    SQL_EACH (row, store,
+              "SELECT count(*), sum(seconds), max(seconds) FROM run"
+              " WHERE pool = ? AND state IN ('waiting', 'running') AND state <> 'running'",
+              pool)
+        work = (struct workload){cursor_integer(&row, 0), cursor_integer(&row, 1),
+                                 cursor_integer(&row, 2)};
+    return work;
+}
+
+static void place_pool(struct store *store, int64_t pool)
+{
+    g_autoptr(GArray) runs =
+        SQL_NUMBERS(store,
+                    "SELECT run.id FROM run JOIN sweep ON sweep.id = sweep WHERE pool = ?"
+                    " AND state IN ('waiting', 'running') AND block IS NULL"
+                    " ORDER BY sweep.position, turn, run.id",
+                    pool);
+    const struct workload work = pool_workload(store, pool);
+    int64_t width = 1;
+    int64_t runs_per_job = 0;
+    SQL_EACH (row, store, "SELECT allocation, max_jobs FROM pool WHERE id = ?", pool) {
+        g_autoptr(json_t) allocation = cursor_json(&row, 0);
+        width = workload_width(&work, allocation, cursor_integer(&row, 1));
+        runs_per_job = json_integer_at(allocation, "runs_per_job");
+    }
+    const int64_t smallest = (work.runs - 1) / (width * FINEST_SHARE) + 1;
+    for (unsigned next = 0; next < runs->len;) {
+        const int64_t tapered = MAX(smallest, (runs->len - next - 1) / (2 * width) + 1);
+        const int64_t size = MIN(LARGEST_BLOCK, runs_per_job ? runs_per_job : tapered);
+        const int64_t block =
+            SQL_INSERT(store,
+                       "INSERT INTO block (pool, number, state) SELECT ?1,"
+                       " coalesce(max(number), 0) + 1, 'open' FROM block WHERE pool = ?1",
+                       pool);
+        for (int64_t i = 0; i < size && next < runs->len; i++)
+            SQL_RUN(store, "UPDATE run SET block = ? WHERE id = ?", block, id_at(runs, next++));
+    }
+}
+
+static void G_GNUC_PRINTF(3, 4) add_field(GString *text, const char *tag, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *value = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_string_append_printf(text, "%s %zu\n%s\n", tag, strlen(value), value);
+}
+
+enum { NAME, RECIPE, BODY, PARAMETERS, CAPTURES, ATTEMPT, TRIES, SECONDS, REPEAT, BATCH };
+
+static void add_run(const struct pass *pass, GString *text, const struct cursor *run,
+                    json_t *recipe)
+{
+    add_field(text, FIELD_RUN, "%s", cursor_text(run, NAME));
+    add_field(text, FIELD_RECIPE, "%s", cursor_text(run, RECIPE));
+    add_field(text, FIELD_ATTEMPT, "%s", cursor_text(run, ATTEMPT));
+    add_field(text, FIELD_TRIES, "%s", cursor_text(run, TRIES));
+    add_field(text, FIELD_SECONDS, "%s", cursor_text(run, SECONDS));
+    g_autoptr(json_t) parameters = cursor_json(run, PARAMETERS);
+    g_autoptr(json_t) variables = recipe_environment(recipe, parameters);
+    const char *name;
+    json_t *value;
+    json_object_foreach (variables, name, value)
+        add_field(text, FIELD_ENV, "%s=%s", name, json_string_value(value));
+    add_field(text, FIELD_ENV, "REPEAT=%s", cursor_text(run, REPEAT));
+    add_field(text, FIELD_ENV, "BATCH=%s", cursor_text(run, BATCH));
+    if (strstr(cursor_text(run, BODY), "RUN_DIR")
+        || strstr(cursor_text(run, CAPTURES), "RUN_DIR")) {
+        g_autofree char *stem = run_dir_stem(pass->campaign, cursor_text(run, NAME));
+        add_field(text, FIELD_RUN_DIR, "%s", stem);
+    }
+    g_autoptr(json_t) captures = cursor_json(run, CAPTURES);
+    json_object_foreach (captures, name, value)
+        add_field(text, FIELD_CAPTURE, "%s", json_string_value(value));
+}
+
+static void add_runs(const struct pass *pass, GString *text, int64_t block)
+{
+    g_autoptr(json_t) recipe = NULL;
+    int64_t recipe_id = 0;
+    SQL_EACH (run, pass->store,
+              "SELECT run.name, recipe, body, parameters, captures, attempts + 1,"
+              " max(1, tries - spent), seconds, repeat, batch FROM run"
+              " JOIN recipe ON recipe.id = recipe JOIN sweep ON sweep.id = sweep"
+              " WHERE block = ? AND NOT revoked ORDER BY sweep.position, turn, run.id",
+              block) {
+        if (cursor_integer(&run, RECIPE) != recipe_id) {
+            g_autoptr(json_t) previous = recipe;
+            recipe = cursor_json(&run, BODY);
+            recipe_id = cursor_integer(&run, RECIPE);
+            if (g_strcmp0(json_text_at(previous, "run"), json_text_at(recipe, "run")) != 0)
+                add_field(text, FIELD_SCRIPT, "%s", json_text_at(recipe, "run"));
+        }
+        add_run(pass, text, &run, recipe);
+    }
+}
+
+static bool write_block(const struct pass *pass, int64_t block, GError **error)
+{
+    g_autoptr(GString) text = g_string_new(BLOCK_HEADER);
+    g_autofree char *path = NULL;
+    SQL_EACH (row, pass->store,
+              "SELECT pool, number, allocation FROM block JOIN pool ON pool.id = pool"
+              " WHERE block.id = ?",
+              block) {
+        path = campaign_path(pass->campaign, "pools/%s/%s" BLOCK_ENDING, cursor_text(&row, 0),
+                             cursor_text(&row, 1));
+        g_autoptr(json_t) allocation = cursor_json(&row, 2);
+        add_field(text, FIELD_FOLDER, "%s", json_text_at(allocation, "folder"));
+    }
+    add_runs(pass, text, block);
+    add_field(text, FIELD_END, "%s", "");
+    SQL_RUN(pass->store, "UPDATE block SET is_written = 1 WHERE id = ?", block);
+    /* If it is there, an earlier pass was cut off after writing it, and a worker may have it. */
+    return store_ok(pass->store, error)
+           && (g_file_test(path, G_FILE_TEST_EXISTS)
+               || file_publish(path, text->str, text->len, error));
+}
+
+/* The store learns of a block before any worker can. */
+bool place_runs(struct pass *pass, GError **error)
+{
+    store_begin(pass->store);
+    g_autoptr(GArray) pools = SQL_NUMBERS(
+        pass->store, "SELECT id FROM pool WHERE EXISTS (SELECT 1 FROM run WHERE pool = pool.id"
+                     " AND state IN ('waiting', 'running') AND block IS NULL)");
+    for (unsigned i = 0; i < pools->len; i++)
+        place_pool(pass->store, id_at(pools, i));
+    if (!campaign_commit(pass->campaign, error))
+        return false;
+
+    store_begin(pass->store);
+    g_autoptr(GArray) blocks =
+        SQL_NUMBERS(pass->store, "SELECT id FROM block WHERE NOT is_written ORDER BY pool, id");
+    for (unsigned i = 0; i < blocks->len; i++)
+        if (!write_block(pass, id_at(blocks, i), error))
+            return false;
+    return campaign_commit(pass->campaign, error);
+}

@@ -1,0 +1,47 @@
+/* A campaign's state folder: its paths, its lock, its store and its journal of decisions. */
+#ifndef SCHEDULER_CONTROL_CAMPAIGN_H
+#define SCHEDULER_CONTROL_CAMPAIGN_H
+
+#include "db/store/store.h"
+#include "scheduler/control/lease.h"
+
+struct campaign {
+    char *folder;        /* absolute */
+    char *worker;        /* the program that its jobs run */
+    struct store *store; /* NULL unless it is locked, or open for reading */
+    struct lease *lock;
+    GString *decisions; /* not yet written */
+};
+
+/* Touches nothing on disk. */
+struct campaign *campaign_new(const char *folder, const char *worker);
+void campaign_free(struct campaign *campaign);
+SCOPED_TYPE(campaign)
+
+char *campaign_path(const struct campaign *campaign, const char *format, ...) G_GNUC_PRINTF(2, 3);
+char *campaign_pool_folder(const struct campaign *campaign, int64_t pool);
+char *campaign_submission_folder(const struct campaign *campaign, int64_t submission);
+
+bool campaign_exists(const struct campaign *campaign);
+/* A scheduler is asked for the caller's jobs, so another user would find them all lost. */
+bool campaign_is_own(const struct campaign *campaign);
+bool campaign_create(struct campaign *campaign, GError **error);
+
+/* The store is open only under the lock, so that each login node reads fresh pages. */
+bool campaign_lock(struct campaign *campaign, GError **error);
+bool campaign_open_for_reading(struct campaign *campaign, GError **error);
+/* Undoes either, and drops what was not committed. */
+void campaign_close(struct campaign *campaign);
+
+/* Notes what the workers' journals can't tell. Takes over `details`, an object. */
+void campaign_decide(struct campaign *campaign, const char *event, json_t *details);
+
+/* Writes the decisions, then commits the store. */
+bool campaign_commit(struct campaign *campaign, GError **error);
+
+/* The file appears whole or not at all, and outlives a crash. Its folder is made if need be. */
+bool file_publish(const char *path, const char *bytes, size_t length, GError **error);
+
+double wall_clock(void);
+
+#endif

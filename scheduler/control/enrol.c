@@ -1,0 +1,427 @@
+#include "scheduler/control/enrol.h"
+
+#include "db/store/results.h"
+#include "scheduler/control/reread.h"
+#include "scheduler/control/runs.h"
+#include "scheduler/worker/protocol.h"
+
+struct enroller {
+    struct run_visitor visitor;
+    struct campaign *campaign;
+    struct store *store; /* NULL: every run is new */
+    struct plan *plan;
+    struct enrolment *enrolment;
+    bool writes;
+    enum on_change on_change;
+    GByteArray *named; /* a flag for each stored run's id */
+    const char *scheduler;
+
+    int64_t sweep;
+    struct sweep_census census;
+    bool must_reread;
+};
+
+/* A run as it is stored, beside what the plan would store. */
+struct stored_run {
+    int64_t id;
+    enum { RUN_WAITING, RUN_RUNNING, RUN_DONE, RUN_FAILED, RUN_HALTED } state;
+    int64_t result_recipe;
+    bool has_same_recipe;
+    bool has_same_terms; /* pool, time and attempts */
+    bool has_same_captures;
+    bool has_same_place;
+    bool failed_in_reading;
+};
+
+struct enrolment *enrolment_new(void)
+{
+    struct enrolment *enrolment = g_new0(struct enrolment, 1);
+    enrolment->sweeps = g_array_new(FALSE, FALSE, sizeof(struct sweep_census));
+    enrolment->changes = g_string_new(NULL);
+    enrolment->forecast = forecast_new();
+    return enrolment;
+}
+
+void enrolment_free(struct enrolment *enrolment)
+{
+    g_array_unref(enrolment->sweeps);
+    g_string_free(enrolment->changes, TRUE);
+    forecast_free(enrolment->forecast);
+    g_free(enrolment);
+}
+
+static void show_side(GString *changes, const char *label, const json_t *value)
+{
+    g_autofree char *text = json_is_string(value) ? g_strchomp(g_strdup(json_string_value(value)))
+                            : value               ? json_text(value)
+                                                  : g_strdup("(not set)");
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    g_autofree char *indented = g_strjoinv("\n         ", lines);
+    g_string_append_printf(changes, "    %s %s\n", label, indented);
+}
+
+static void describe_change(const struct enroller *enroller, int64_t old_recipe,
+                            const char *new_text)
+{
+    g_autoptr(json_t) before = NULL;
+    SQL_EACH (row, enroller->store, "SELECT body FROM recipe WHERE id = ?", old_recipe)
+        before = cursor_json(&row, 0);
+    g_autoptr(json_t) after = json_loads(new_text, 0, NULL);
+    g_autoptr(json_t) both = json_copy(after);
+    json_object_update(both, before);
+    const char *key;
+    json_t *unused;
+    json_object_foreach (both, key, unused) {
+        if (json_equal(json_object_get(before, key), json_object_get(after, key)))
+            continue;
+        g_string_append_printf(enroller->enrolment->changes, "  %s of %s\n", key,
+                               enroller->census.experiment);
+        show_side(enroller->enrolment->changes, "was:", json_object_get(before, key));
+        show_side(enroller->enrolment->changes, "now:", json_object_get(after, key));
+    }
+}
+
+struct run_ids {
+    int64_t recipe;
+    int64_t pool;
+};
+
+static struct run_ids find_ids(struct enroller *enroller, const struct planned_run *run)
+{
+    struct store *store = enroller->store;
+    const struct settings *settings = run->settings;
+    struct run_ids ids = {
+        SQL_NUMBER(store, "SELECT id FROM recipe WHERE body = ?", settings->recipe),
+        SQL_NUMBER(store, "SELECT id FROM pool WHERE tag = ? AND allocation = ?",
+                   enroller->enrolment->tag, settings->allocation_text)};
+    if (!ids.recipe && enroller->writes)
+        ids.recipe = SQL_INSERT(store, "INSERT INTO recipe (body) VALUES (?)", settings->recipe);
+    if (!ids.pool && enroller->writes)
+        ids.pool = SQL_INSERT(
+            store, "INSERT INTO pool (tag, allocation, scheduler, is_pinned) VALUES (?, ?, ?, ?)",
+            enroller->enrolment->tag, settings->allocation_text, settings->backend->name,
+            run->hosts != NULL);
+    return ids;
+}
+
+static struct stored_run find_run(struct store *store, const struct planned_run *run,
+                                  struct run_ids ids)
+{
+    struct stored_run stored = {0};
+    SQL_EACH (
+        row, store,
+        "SELECT run.id, CASE state WHEN 'waiting' THEN 0 WHEN 'running' THEN 1"
+        " WHEN 'done' THEN 2 WHEN 'failed' THEN 3 ELSE 4 END, attempt.recipe,"
+        " run.recipe = ?, pool = ? AND run.seconds = ? AND tries = ?, captures = ?,"
+        " position = ? AND batch = ? AND turn = ? AND is_named,"
+        " outcome IN ('unreadable', 'rejected') OR result IS NOT NULL"
+        " FROM run LEFT JOIN attempt ON attempt.run = run.id AND number = attempts WHERE name = ?",
+        ids.recipe, ids.pool, run->settings->seconds, run->settings->tries, run->captures,
+        run->position, run->batch, run->turn, run->name)
+        stored = (struct stored_run){cursor_integer(&row, 0), (unsigned)cursor_integer(&row, 1),
+                                     cursor_integer(&row, 2), cursor_integer(&row, 3),
+                                     cursor_integer(&row, 4), cursor_integer(&row, 5),
+                                     cursor_integer(&row, 6), cursor_integer(&row, 7)};
+    return stored;
+}
+
+static int64_t insert_run(const struct enroller *enroller, const struct planned_run *run,
+                          struct run_ids ids)
+{
+    g_autofree char *parameters = json_text(run->parameters);
+    return SQL_INSERT(
+        enroller->store,
+        "INSERT INTO run (name, sweep, parameters, position, repeat, batch, turn, recipe,"
+        " pool, seconds, captures, tries) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        run->name, enroller->sweep, parameters, run->position, run->repeat, run->batch, run->turn,
+        ids.recipe, ids.pool, run->settings->seconds, run->captures, run->settings->tries);
+}
+
+static void update_run(struct store *store, const struct stored_run *stored,
+                       const struct planned_run *run, struct run_ids ids)
+{
+    const bool is_same =
+        stored->has_same_recipe && stored->has_same_terms && stored->has_same_captures;
+    if (is_same && stored->has_same_place)
+        return;
+    /* One that is running is stopped only if its result would be outdated. */
+    const bool must_leave_block =
+        stored->state == RUN_RUNNING ? !stored->has_same_recipe : !is_same;
+    SQL_RUN(store,
+            "UPDATE run SET position = ?, batch = ?, turn = ?, is_named = 1, recipe = ?, pool = ?,"
+            " seconds = ?, captures = ?, tries = ?, spent = CASE WHEN ? THEN spent ELSE 0 END,"
+            " revoked = CASE WHEN ? AND block IS NOT NULL THEN 1 ELSE revoked END WHERE id = ?",
+            run->position, run->batch, run->turn, ids.recipe, ids.pool, run->settings->seconds,
+            run->captures, run->settings->tries, is_same, must_leave_block, stored->id);
+    if (!stored->has_same_recipe && stored->state <= RUN_RUNNING)
+        SQL_RUN(store, "UPDATE run SET first_attempt = attempts + 1 WHERE id = ?", stored->id);
+}
+
+/* Counts it, and says whether it gets fresh attempts. */
+static bool classify(struct enroller *enroller, const struct stored_run *stored,
+                     const struct planned_run *run, struct run_ids ids)
+{
+    struct sweep_census *census = &enroller->census;
+    bool is_fresh = stored->state == RUN_HALTED;
+    if (stored->state == RUN_DONE && !stored->has_same_recipe
+        && stored->result_recipe != ids.recipe) {
+        if (!enroller->enrolment->changes->len)
+            describe_change(enroller, stored->result_recipe, run->settings->recipe);
+        census->changed++;
+        is_fresh = enroller->on_change == CHANGE_RERUN;
+    } else if (stored->state == RUN_FAILED) {
+        /* More time or another account would not change what its output says. */
+        is_fresh = !stored->has_same_recipe
+                   || (!stored->has_same_terms && !stored->failed_in_reading)
+                   || (!stored->has_same_captures && !strstr(run->captures, CAPTURE_IN_RUN_DIR));
+    }
+    enroller->must_reread |= !stored->has_same_captures;
+    census->fresh += is_fresh;
+    census->pending += stored->state <= RUN_RUNNING;
+    census->done += !is_fresh && stored->state == RUN_DONE;
+    census->failed += !is_fresh && stored->state == RUN_FAILED;
+    return is_fresh;
+}
+
+static void mark_named(GByteArray *named, int64_t id)
+{
+    const guint8 no = 0;
+    while (named->len <= id)
+        g_byte_array_append(named, &no, 1);
+    named->data[id] = 1;
+}
+
+static bool visit_run(struct run_visitor *visitor, const struct planned_run *run, GError **error)
+{
+    struct enroller *enroller = (struct enroller *)visitor;
+    struct store *store = enroller->store;
+    const struct run_ids ids = store ? find_ids(enroller, run) : (struct run_ids){0};
+    struct stored_run stored = store ? find_run(store, run, ids) : (struct stored_run){0};
+    enroller->census.total++;
+    enroller->scheduler = run->settings->backend->name;
+    bool is_to_do = true;
+    if (stored.id) {
+        const bool is_fresh = classify(enroller, &stored, run, ids);
+        is_to_do = is_fresh || stored.state <= RUN_RUNNING;
+        if (enroller->writes)
+            update_run(store, &stored, run, ids);
+        if (enroller->writes && is_fresh)
+            run_start_afresh(store, stored.id);
+    } else {
+        enroller->census.fresh++;
+        stored.id = enroller->writes ? insert_run(enroller, run, ids) : 0;
+    }
+    mark_named(enroller->named, stored.id);
+    forecast_add(enroller->enrolment->forecast, run, is_to_do);
+    return !store || store_ok(store, error);
+}
+
+static void drop_unnamed(const struct enroller *enroller, int64_t sweep)
+{
+    g_autoptr(GArray) runs =
+        SQL_NUMBERS(enroller->store, "SELECT id FROM run WHERE sweep = ? AND is_named", sweep);
+    for (unsigned i = 0; i < runs->len; i++) {
+        const int64_t run = id_at(runs, i);
+        if (run < enroller->named->len && enroller->named->data[run])
+            continue;
+        enroller->enrolment->dropped++;
+        if (!enroller->writes)
+            continue;
+        SQL_RUN(enroller->store, "UPDATE run SET is_named = 0 WHERE id = ?", run);
+        run_halt(enroller->store, run, "cancelled", "no longer in the spec");
+    }
+}
+
+static void open_sweep(struct enroller *enroller, const struct planned_sweep *sweep)
+{
+    struct store *store = enroller->store;
+    const char *name = sweep->experiment->name;
+    if (enroller->writes)
+        SQL_RUN(store, "INSERT OR IGNORE INTO sweep (tag, experiment) VALUES (?, ?)",
+                enroller->enrolment->tag, results_experiment(store, name));
+    enroller->sweep =
+        SQL_NUMBER(store,
+                   "SELECT sweep.id FROM sweep JOIN experiment ON experiment.id = experiment"
+                   " WHERE tag = ? AND name = ?",
+                   enroller->enrolment->tag, name);
+}
+
+static struct place place_of_reading(const struct experiment *experiment)
+{
+    static const char *const keys[] = {"metrics", "parse", "derive", "check"};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        if (node_get(experiment->keys, keys[i]))
+            return node_get(experiment->keys, keys[i])->place;
+    return experiment->keys->place;
+}
+
+static bool reread(struct enroller *enroller, const struct experiment *experiment,
+                   struct reader *reader, GError **error)
+{
+    struct rereading rereading = {0};
+    const bool is_read =
+        reread_sweep(enroller->campaign, enroller->sweep, experiment->reading, reader,
+                     enroller->on_change == CHANGE_RERUN, &rereading, error);
+    g_autofree char *cause = rereading.cause;
+    enroller->enrolment->reread += rereading.runs;
+    if (!is_read || !rereading.spoilt)
+        return is_read;
+    if (!rereading.readable)
+        return input_fail_at(
+            error, place_of_reading(experiment),
+            "no stored output of '%s' can be read this way: %s\nNothing was changed. "
+            "Mend the spec, or give --rerun to run them again.",
+            experiment->name, cause);
+    plan_note(enroller->plan,
+              "%s: %" G_GINT64_FORMAT " runs that were done now count as failed: %s",
+              experiment->name, rereading.spoilt, cause);
+    return true;
+}
+
+static bool store_sweep(struct enroller *enroller, const struct planned_sweep *sweep,
+                        GError **error)
+{
+    const struct experiment *experiment = sweep->experiment;
+    SCOPED(reader) reader = reader_new(experiment->reading, error);
+    if (!reader)
+        return false;
+    g_autofree char *reading = json_text(experiment->reading);
+    g_autofree char *hosts = sweep->hosts ? json_text(sweep->hosts) : NULL;
+    const bool is_changed =
+        SQL_NUMBER(enroller->store, "SELECT reading IS NOT ? FROM sweep WHERE id = ?", reading,
+                   enroller->sweep)
+        || enroller->must_reread;
+    SQL_RUN(enroller->store,
+            "UPDATE sweep SET position = ?, description = ?, reading = ?, hosts = ? WHERE id = ?",
+            sweep->position, node_text_at(experiment->keys, "description"), reading, hosts,
+            enroller->sweep);
+    SCOPED(rows) declared = reader_declared_columns(reader, experiment->parameters);
+    results_declare(enroller->store, enroller->sweep, experiment->parameters,
+                    is_changed ? declared : NULL);
+    const bool will_refuse = enroller->census.changed && enroller->on_change == CHANGE_REFUSE;
+    return !is_changed || will_refuse || reread(enroller, experiment, reader, error);
+}
+
+static void add_census(struct enrolment *enrolment, const struct sweep_census *census)
+{
+    g_array_append_vals(enrolment->sweeps, census, 1);
+    enrolment->all.total += census->total;
+    enrolment->all.fresh += census->fresh;
+    enrolment->all.pending += census->pending;
+    enrolment->all.done += census->done;
+    enrolment->all.failed += census->failed;
+    enrolment->all.changed += census->changed;
+}
+
+static bool enrol_sweeps(struct enroller *enroller, GError **error)
+{
+    struct plan *plan = enroller->plan;
+    struct store *store = enroller->store;
+    g_autoptr(GByteArray) named = g_byte_array_new();
+    enroller->named = named;
+    enroller->visitor.visit = visit_run;
+    if (store)
+        enroller->enrolment->tag =
+            SQL_NUMBER(store, "SELECT id FROM tag WHERE name = ?", plan->tag);
+    for (unsigned i = 0; i < plan->sweeps->len; i++) {
+        const struct planned_sweep *sweep = plan->sweeps->pdata[i];
+        enroller->census = (struct sweep_census){.experiment = sweep->experiment->name};
+        enroller->must_reread = false;
+        if (store)
+            open_sweep(enroller, sweep);
+        if (!plan_expand(plan, sweep, &enroller->visitor, error))
+            return false;
+        if (store && !plan->where)
+            drop_unnamed(enroller, enroller->sweep);
+        if (enroller->writes && !store_sweep(enroller, sweep, error))
+            return false;
+        add_census(enroller->enrolment, &enroller->census);
+    }
+    if (store && plan->has_all_experiments && enroller->writes) {
+        g_autoptr(GArray) sweeps =
+            SQL_NUMBERS(store, "SELECT id FROM sweep WHERE tag = ?", enroller->enrolment->tag);
+        for (unsigned i = 0; i < sweeps->len; i++)
+            drop_unnamed(enroller, id_at(sweeps, i));
+    }
+    return !store || store_ok(store, error);
+}
+
+static bool fail_if_empty(const struct enrolment *enrolment, const struct plan *plan,
+                          GError **error)
+{
+    for (unsigned i = 0; i < plan->sweeps->len; i++)
+        if (!((const struct planned_sweep *)plan->sweeps->pdata[i])->batches->len)
+            return true;
+    return enrolment->all.total
+           || input_fail(error, "there are no runs: %s keeps no point",
+                         plan->where ? "--where" : "'where'");
+}
+
+bool enrol_survey(struct campaign *campaign, struct plan *plan, struct enrolment *enrolment,
+                  GError **error)
+{
+    struct enroller enroller = {
+        .campaign = campaign, .store = campaign->store, .plan = plan, .enrolment = enrolment};
+    return enrol_sweeps(&enroller, error) && fail_if_empty(enrolment, plan, error);
+}
+
+static void store_pools(struct store *store, const struct enrolment *enrolment)
+{
+    for (unsigned i = 0; i < enrolment->forecast->pools->len; i++) {
+        const struct pool_forecast *pool = enrolment->forecast->pools->pdata[i];
+        SQL_RUN(store,
+                "UPDATE pool SET max_jobs = ?, poll_seconds = ?, stopped = NULL, is_held = 0,"
+                " barren_jobs = 0, not_before = 0, largest_array = 0, partition_seconds ="
+                " CASE WHEN ? THEN ? ELSE partition_seconds END WHERE tag = ? AND allocation = ?",
+                pool->max_jobs, pool->poll_seconds, pool->work.runs, pool->partition_seconds,
+                enrolment->tag, pool->allocation_text);
+    }
+}
+
+static void note_submission(const struct enroller *enroller)
+{
+    static const char *const on_change_names[] = {"refuse", "rerun", "keep"};
+    const struct plan *plan = enroller->plan;
+    g_autofree char *vars = json_text(plan->spec->vars);
+    SQL_RUN(enroller->store, "UPDATE tag SET submitted = ?, scheduler = ?, vars = ? WHERE id = ?",
+            wall_clock(), enroller->scheduler, vars, enroller->enrolment->tag);
+    json_t *experiments = json_object();
+    for (unsigned i = 0; i < plan->sweeps->len; i++) {
+        const struct planned_sweep *sweep = plan->sweeps->pdata[i];
+        json_object_set_new(experiments, sweep->experiment->name,
+                            json_pack("{sO?}", "hosts", sweep->hosts));
+    }
+    campaign_decide(enroller->campaign, "submit",
+                    json_pack("{sssOsoss?ss}", "tag", plan->tag, "input", plan->spec->snapshot,
+                              "experiments", experiments, "where",
+                              plan->where ? expression_text(plan->where) : NULL, "on_change",
+                              on_change_names[enroller->on_change]));
+}
+
+bool enrol_plan(struct campaign *campaign, struct plan *plan, enum on_change on_change,
+                const struct forecast *checked, struct enrolment *enrolment, GError **error)
+{
+    struct enroller enroller = {.campaign = campaign,
+                                .store = campaign->store,
+                                .plan = plan,
+                                .enrolment = enrolment,
+                                .writes = true,
+                                .on_change = on_change};
+    store_begin(campaign->store);
+    SQL_RUN(campaign->store, "INSERT OR IGNORE INTO tag (name) VALUES (?)", plan->tag);
+    if (!enrol_sweeps(&enroller, error) || !fail_if_empty(enrolment, plan, error))
+        return false;
+    if (enrolment->all.changed && on_change == CHANGE_REFUSE)
+        return input_fail(
+            error,
+            "%" G_GINT64_FORMAT " runs of the tag '%s' are done, but what decides their "
+            "result has changed:\n%s"
+            "Nothing was submitted. Give --rerun to run them again, --keep-results to "
+            "keep them as they are, or a new --tag to have both.",
+            enrolment->all.changed, plan->tag, enrolment->changes->str);
+    if (!forecast_check(enrolment->forecast, checked, error))
+        return false;
+    store_pools(campaign->store, enrolment);
+    note_submission(&enroller);
+    return campaign_commit(campaign, error);
+}

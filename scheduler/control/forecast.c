@@ -1,0 +1,115 @@
+#include "scheduler/control/forecast.h"
+
+#include "scheduler/plan/duration.h"
+#include "scheduler/worker/protocol.h"
+
+static void pool_free(void *data)
+{
+    struct pool_forecast *pool = data;
+    json_decref(pool->allocation);
+    g_free(pool->allocation_text);
+    g_free(pool);
+}
+
+struct forecast *forecast_new(void)
+{
+    struct forecast *forecast = g_new(struct forecast, 1);
+    *forecast = (struct forecast){g_ptr_array_new_with_free_func(pool_free),
+                                  g_hash_table_new(g_str_hash, g_str_equal)};
+    return forecast;
+}
+
+void forecast_free(struct forecast *forecast)
+{
+    g_hash_table_unref(forecast->by_allocation);
+    g_ptr_array_unref(forecast->pools);
+    g_free(forecast);
+}
+
+void forecast_add(struct forecast *forecast, const struct planned_run *run, bool is_to_do)
+{
+    const struct settings *settings = run->settings;
+    struct pool_forecast *pool =
+        g_hash_table_lookup(forecast->by_allocation, settings->allocation_text);
+    if (!pool) {
+        pool = g_new(struct pool_forecast, 1);
+        *pool = (struct pool_forecast){.allocation = json_incref(settings->allocation),
+                                       .allocation_text = g_strdup(settings->allocation_text),
+                                       .backend = settings->backend,
+                                       .max_jobs = settings->max_jobs,
+                                       .poll_seconds = settings->poll_seconds};
+        g_ptr_array_add(forecast->pools, pool);
+        g_hash_table_insert(forecast->by_allocation, pool->allocation_text, pool);
+    }
+    /* Experiments that share a pool get the most cautious of their settings. */
+    if (settings->max_jobs && (!pool->max_jobs || settings->max_jobs < pool->max_jobs))
+        pool->max_jobs = settings->max_jobs;
+    pool->poll_seconds = MAX(pool->poll_seconds, settings->poll_seconds);
+    if (!is_to_do)
+        return;
+    pool->work.runs++;
+    pool->work.seconds += settings->seconds;
+    pool->work.longest = MAX(pool->work.longest, settings->seconds);
+    if (settings->is_time_chosen && settings->seconds > pool->chosen_seconds) {
+        pool->chosen_seconds = settings->seconds;
+        pool->chosen_at = node_get(run->sweep->experiment->keys, "time")->place;
+    }
+}
+
+static const struct pool_forecast *find_alike(const struct forecast *forecast, unsigned count,
+                                              const struct pool_forecast *pool)
+{
+    for (unsigned i = 0; i < count; i++) {
+        const struct pool_forecast *other = forecast->pools->pdata[i];
+        if (other->work.runs && other->backend == pool->backend
+            && g_strcmp0(json_text_at(other->allocation, "partition"),
+                         json_text_at(pool->allocation, "partition"))
+                   == 0)
+            return other;
+    }
+    return NULL;
+}
+
+bool forecast_check(struct forecast *forecast, const struct forecast *earlier, GError **error)
+{
+    for (unsigned i = 0; i < forecast->pools->len; i++) {
+        struct pool_forecast *pool = forecast->pools->pdata[i];
+        if (!pool->work.runs || !pool->backend->longest_job)
+            continue;
+        const struct pool_forecast *alike = earlier ? find_alike(earlier, earlier->pools->len, pool)
+                                                    : find_alike(forecast, i, pool);
+        if (alike)
+            pool->partition_seconds = alike->partition_seconds;
+        else if (!backend_check_present(pool->backend, error)
+                 || !pool->backend->longest_job(json_text_at(pool->allocation, "partition"),
+                                                &pool->partition_seconds, error))
+            return false;
+        if (pool->partition_seconds && pool->chosen_seconds > pool->partition_seconds) {
+            g_autofree char *limit = duration_text(pool->partition_seconds);
+            return input_fail_at(error, pool->chosen_at,
+                                 "this 'time' is past the partition's limit of %s; lower it, or "
+                                 "choose another partition",
+                                 limit);
+        }
+    }
+    return true;
+}
+
+struct job_forecast forecast_jobs(const struct forecast *forecast, const struct pool_forecast *pool)
+{
+    int64_t rivals = 0;
+    for (unsigned i = 0; pool->max_jobs && i < forecast->pools->len; i++)
+        rivals += ((const struct pool_forecast *)forecast->pools->pdata[i])->work.runs > 0;
+    const struct workload *work = &pool->work;
+    const int64_t width =
+        workload_width(work, pool->allocation, rivals ? MAX(1, pool->max_jobs / rivals) : 0);
+    const int64_t seconds =
+        pool->backend->longest_job
+            ? workload_job_seconds(work, pool->allocation, width, pool->partition_seconds)
+            : 0;
+    int64_t per_job = json_integer_at(pool->allocation, "runs_per_job");
+    per_job = per_job ? per_job : work->runs;
+    if (seconds && work->seconds + STOPPING_SECONDS > seconds)
+        per_job = MIN(per_job, MAX(1, (seconds - STOPPING_SECONDS) / work->longest));
+    return (struct job_forecast){MAX(width, (work->runs + per_job - 1) / per_job), seconds};
+}

@@ -1,0 +1,47 @@
+/* The stages of a pass, in their order. Each commits its own work, and each can be done again. */
+#ifndef SCHEDULER_CONTROL_PASS_H
+#define SCHEDULER_CONTROL_PASS_H
+
+#include "scheduler/backends/backend.h"
+#include "scheduler/control/campaign.h"
+#include "scheduler/plan/script.h"
+
+/* So many jobs in a row that start no run, and a pool is given up. */
+enum { MOST_BARREN_JOBS = 3 };
+
+struct pass {
+    struct campaign *campaign;
+    struct store *store;
+    double now;
+    /* How long after a job's end its files may still be on their way. */
+    double grace_seconds;
+    bool must_poll;
+    bool has_more; /* it stopped at its bound */
+};
+
+bool poll_jobs(struct pass *pass, GError **error);
+bool ingest_journals(struct pass *pass, GError **error);
+bool adopt_claims(struct pass *pass, GError **error);
+bool settle_jobs(struct pass *pass, GError **error);
+bool withdraw_runs(struct pass *pass, GError **error);
+bool place_runs(struct pass *pass, GError **error);
+bool signal_jobs(struct pass *pass, GError **error);
+bool submit_pools(struct pass *pass, GError **error);
+
+/* The row of the worker named "SUBMISSION/ELEMENT.START", made if new; 0 if it is of no job. */
+int64_t worker_enter(struct store *store, const char *name);
+
+/* A pool's waiting runs. */
+struct workload pool_workload(struct store *store, int64_t pool);
+
+/* Selects what jobs_load() needs; a condition on `job` and `pool` may follow after AND. */
+#define OPEN_JOBS_OF_SCHEDULER                                                                     \
+    "SELECT job.id, submission, token, element, created, scheduler_id FROM job"                    \
+    " JOIN submission ON submission.id = submission JOIN pool ON pool.id = pool"                   \
+    " WHERE job.state <> 'settled' AND job.state <> 'ended' AND scheduler = ?"
+GPtrArray *jobs_load(const struct pass *pass, const char *sql, const char *scheduler);
+
+/* Until a poll succeeds, the scheduler is left alone. */
+void scheduler_note_failure(const struct pass *pass, const char *scheduler, const GError *failure);
+
+#endif

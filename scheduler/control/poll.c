@@ -1,0 +1,160 @@
+/* Asking each scheduler, in one call, what has become of its jobs. */
+#include "scheduler/control/pass.h"
+#include "scheduler/control/runs.h"
+
+enum {
+    /* One early look at a pool that has yet to run, in case it never can. */
+    FIRST_LOOK_SECONDS = 3,
+    /* A busy scheduler may act on a submission well after its command has given up. */
+    UNCONFIRMED_SECONDS = 60,
+    UNCONFIRMED_LOCAL_SECONDS = 2,
+};
+
+GPtrArray *jobs_load(const struct pass *pass, const char *sql, const char *scheduler)
+{
+    GPtrArray *jobs = job_list_new();
+    SQL_EACH (row, pass->store, sql, scheduler) {
+        struct job *job = g_new(struct job, 1);
+        *job = (struct job){
+            .id = cursor_integer(&row, 0),
+            .folder = campaign_submission_folder(pass->campaign, cursor_integer(&row, 1)),
+            .name = g_strdup(cursor_text(&row, 2)),
+            .element = (unsigned)cursor_integer(&row, 3),
+            .submitted = cursor_real(&row, 4),
+            .scheduler_id = g_strdup(cursor_text(&row, 5)),
+        };
+        g_ptr_array_add(jobs, job);
+    }
+    return jobs;
+}
+
+void scheduler_note_failure(const struct pass *pass, const char *scheduler, const GError *failure)
+{
+    SQL_RUN(pass->store, "REPLACE INTO poll (scheduler, asked, failure) VALUES (?, ?, ?)",
+            scheduler, pass->now, failure ? failure->message : NULL);
+}
+
+/* A job whose files say that it is over is asked about sooner, at growing intervals. */
+static bool is_due(const struct pass *pass, const char *scheduler)
+{
+    return pass->must_poll
+           || SQL_NUMBER(
+               pass->store,
+               "SELECT 1 FROM job JOIN submission ON submission.id = submission"
+               " JOIN pool ON pool.id = pool,"
+               " (SELECT coalesce(max(asked), 0) AS asked FROM poll WHERE scheduler = ?1)"
+               " WHERE job.state <> 'settled' AND job.state <> 'ended' AND scheduler = ?1"
+               " AND (?2 - max(asked, created) >= poll_seconds"
+               "  OR (asked < created + ?3 AND ?2 >= created + ?3 AND NOT EXISTS"
+               "   (SELECT 1 FROM block WHERE block.pool = pool.id AND worker IS NOT NULL))"
+               "  OR ?2 - asked >= max(1, asked - suspect_since))",
+               scheduler, pass->now, FIRST_LOOK_SECONDS);
+}
+
+static int64_t pool_of(struct store *store, const struct job *job)
+{
+    return SQL_NUMBER(
+        store,
+        "SELECT pool FROM job JOIN submission ON submission.id = submission WHERE job.id = ?",
+        job->id);
+}
+
+static void end_job(const struct pass *pass, const struct job *job, const char *ending)
+{
+    SQL_RUN(pass->store,
+            "UPDATE job SET state = 'ended', ending = coalesce(ending, ?), ended = ? WHERE id = ?",
+            ending, pass->now, job->id);
+}
+
+static void note_unlisted(const struct pass *pass, const struct backend *backend,
+                          const struct job *job)
+{
+    const int patience = backend->command ? UNCONFIRMED_SECONDS : UNCONFIRMED_LOCAL_SECONDS;
+    if (!SQL_NUMBER(pass->store, "SELECT state = 'unconfirmed' FROM job WHERE id = ?", job->id)) {
+        SQL_RUN(pass->store, "UPDATE job SET reason = 'gone from the queue' WHERE id = ?", job->id);
+        end_job(pass, job, "lost");
+    } else if (pass->now - job->submitted >= patience) {
+        end_job(pass, job, "refused");
+    }
+}
+
+/* A batch must have its very hosts, so one that has gone down would hold it for ever. */
+static void stop_if_host_is_down(const struct pass *pass, const struct job *job, GHashTable *hosts)
+{
+    const int64_t pool = pool_of(pass->store, job);
+    g_autoptr(json_t) allocation = NULL;
+    SQL_EACH (row, pass->store, "SELECT allocation FROM pool WHERE id = ? AND is_pinned", pool)
+        allocation = cursor_json(&row, 0);
+    g_auto(GStrv) names = g_strsplit(allocation ? json_text_at(allocation, "hosts") : "", ",", -1);
+    for (char **name = names; *name; name++) {
+        const struct host *host = host_index_find(hosts, *name);
+        if (host && host->trouble) {
+            g_autofree char *words = g_strdup_printf("its host %s is %s", *name, host->trouble);
+            pool_stop(pass->campaign, pool, words);
+            return;
+        }
+    }
+}
+
+static void apply_news(const struct pass *pass, const struct backend *backend,
+                       const struct job *job, GHashTable *hosts)
+{
+    if (job->news == NEWS_UNLISTED)
+        note_unlisted(pass, backend, job);
+    if (job->news == NEWS_UNLISTED || job->news == NEWS_NONE)
+        return;
+    SQL_RUN(
+        pass->store,
+        "UPDATE job SET scheduler_id = ?, reason = ?, state = ?3, suspect_since ="
+        " CASE WHEN ?3 = 'running' AND state <> 'unconfirmed' THEN suspect_since END WHERE id = ?",
+        job->scheduler_id, job->reason, job->news >= NEWS_RUNNING ? "running" : "queued", job->id);
+    if (job->news >= NEWS_COMPLETED)
+        end_job(pass, job,
+                job->news == NEWS_COMPLETED ? "completed"
+                : job->news == NEWS_FAILED  ? "failed"
+                                            : "cancelled");
+    if (job->news == NEWS_QUEUED_FOR_HOST && hosts)
+        stop_if_host_is_down(pass, job, hosts);
+    if (job->news == NEWS_NEVER_STARTS) {
+        g_autofree char *words = g_strdup_printf(
+            "%s can never start its job (%s); ask for less, or for another partition",
+            backend->name, job->reason);
+        pool_stop(pass->campaign, pool_of(pass->store, job), words);
+    }
+}
+
+static bool poll_scheduler(struct pass *pass, const char *scheduler, GError **error)
+{
+    const struct backend *backend = backend_find(scheduler, error);
+    g_autoptr(GPtrArray) jobs = jobs_load(pass, OPEN_JOBS_OF_SCHEDULER, scheduler);
+    if (!backend || !store_ok(pass->store, error))
+        return false;
+    g_autoptr(GError) failure = NULL;
+    const bool has_answered = backend->poll(jobs, &failure);
+    bool lacks_host = false;
+    for (unsigned i = 0; i < jobs->len; i++)
+        lacks_host |= ((const struct job *)jobs->pdata[i])->news == NEWS_QUEUED_FOR_HOST;
+    g_autoptr(GPtrArray) hosts = lacks_host ? backend->list_hosts(NULL, true, NULL) : NULL;
+    g_autoptr(GHashTable) index = hosts ? host_index_new(hosts) : NULL;
+
+    store_begin(pass->store);
+    scheduler_note_failure(pass, scheduler, failure);
+    for (unsigned i = 0; has_answered && i < jobs->len; i++)
+        apply_news(pass, backend, jobs->pdata[i], index);
+    return campaign_commit(pass->campaign, error);
+}
+
+bool poll_jobs(struct pass *pass, GError **error)
+{
+    g_auto(GStrv) schedulers = SQL_STRINGS(
+        pass->store,
+        "SELECT DISTINCT scheduler FROM job JOIN submission ON submission.id = submission"
+        " JOIN pool ON pool.id = pool WHERE job.state <> 'settled' AND job.state <> 'ended'");
+    /* With no job to ask about, no poll would ever clear an old failure. */
+    if (!*schedulers)
+        SQL_RUN(pass->store, "DELETE FROM poll WHERE failure IS NOT NULL");
+    for (char **scheduler = schedulers; *scheduler; scheduler++)
+        if (is_due(pass, *scheduler) && !poll_scheduler(pass, *scheduler, error))
+            return false;
+    return store_ok(pass->store, error);
+}

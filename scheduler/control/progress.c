@@ -1,0 +1,128 @@
+#include "scheduler/control/progress.h"
+
+const char *const stage_names[STAGES] = {"waiting", "queued",  "running",  "done",
+                                         "failed",  "blocked", "cancelled"};
+
+static void clear_tally(void *tally)
+{
+    g_free(((struct tally *)tally)->experiment);
+}
+
+static void clear_setback(void *data)
+{
+    struct setback *setback = data;
+    g_free(setback->cause);
+    g_free(setback->example);
+}
+
+static void add_setback(struct store *store, GArray *setbacks, enum stage stage, const char *cause,
+                        int64_t runs, int64_t example)
+{
+    for (unsigned i = 0; i < setbacks->len; i++) {
+        struct setback *known = &g_array_index(setbacks, struct setback, i);
+        if (known->stage == stage && g_str_equal(known->cause, cause)) {
+            known->runs += runs;
+            return;
+        }
+    }
+    const struct setback setback = {
+        stage, g_strdup(cause), runs,
+        SQL_STRING(store, "SELECT name FROM run WHERE id = ?", example),
+        SQL_NUMBER(store,
+                   "SELECT id FROM attempt WHERE run = ? ORDER BY cause IS ? DESC, number DESC",
+                   example, cause)};
+    g_array_append_val(setbacks, setback);
+}
+
+/* Each row is a group of runs that stand alike. */
+#define RUN_GROUPS(condition)                                                                      \
+    "SELECT state, coalesce(cause, ''), count(*), min(id), pool IN (SELECT pool FROM job"          \
+    " CROSS JOIN submission ON submission.id = submission"                                         \
+    " WHERE job.state <> 'settled' AND job.state IN ('queued', 'running')) AS has_job"             \
+    " FROM run WHERE sweep = ? AND is_named " condition " GROUP BY state, cause, has_job"
+
+static void count_groups(struct store *store, struct cursor groups, struct progress_report *report,
+                         struct tally *tally)
+{
+    while (cursor_next(&groups)) {
+        enum stage stage = STAGE_WAITING;
+        while (stage < STAGE_CANCELLED && !g_str_equal(stage_names[stage], cursor_text(&groups, 0)))
+            stage++;
+        if (stage == STAGE_WAITING && cursor_integer(&groups, 4))
+            stage = STAGE_QUEUED;
+        const int64_t runs = cursor_integer(&groups, 2);
+        tally->at[stage] += runs;
+        tally->total += runs;
+        report->all.at[stage] += runs;
+        report->all.total += runs;
+        if (stage > STAGE_DONE)
+            add_setback(store, report->setbacks, stage, cursor_text(&groups, 1), runs,
+                        cursor_integer(&groups, 3));
+    }
+    cursor_close(&groups);
+}
+
+struct progress_report *progress_report_new(struct store *store, const struct selection *selection,
+                                            GError **error)
+{
+    SCOPED(progress_report) report = g_new0(struct progress_report, 1);
+    report->experiments = g_array_new(FALSE, FALSE, sizeof(struct tally));
+    report->setbacks = g_array_new(FALSE, FALSE, sizeof(struct setback));
+    g_array_set_clear_func(report->experiments, clear_tally);
+    g_array_set_clear_func(report->setbacks, clear_setback);
+    g_autoptr(GArray) runs = selection->where ? selection_runs(store, selection, error) : NULL;
+    if (selection->where && !runs)
+        return NULL;
+    for (unsigned i = 0; i < selection->sweeps->len; i++) {
+        const int64_t sweep = id_at(selection->sweeps, i);
+        struct tally tally = {0};
+        if (!runs)
+            count_groups(store, SQL_QUERY(store, RUN_GROUPS(""), sweep), report, &tally);
+        for (unsigned k = 0; runs && k < runs->len; k++)
+            count_groups(store, SQL_QUERY(store, RUN_GROUPS("AND id = ?"), sweep, id_at(runs, k)),
+                         report, &tally);
+        if (!tally.total)
+            continue;
+        tally.experiment = selection_experiment_name(store, sweep);
+        g_array_append_val(report->experiments, tally);
+    }
+    return store_ok(store, error) ? g_steal_pointer(&report) : NULL;
+}
+
+void progress_report_free(struct progress_report *report)
+{
+    g_array_unref(report->experiments);
+    g_array_unref(report->setbacks);
+    g_free(report);
+}
+
+int64_t tally_unfinished(const struct tally *tally)
+{
+    return tally->at[STAGE_WAITING] + tally->at[STAGE_QUEUED] + tally->at[STAGE_RUNNING];
+}
+
+double progress_seconds_left(struct store *store, int64_t tag)
+{
+    double seconds = -1;
+    SQL_EACH (row, store,
+              "SELECT (SELECT avg(seconds) FROM (SELECT attempt.seconds FROM attempt"
+              "  CROSS JOIN run ON run.id = run CROSS JOIN pool ON pool.id = pool"
+              "  WHERE tag = ?1 AND outcome = 'done' ORDER BY attempt.id DESC LIMIT 1000))"
+              " * count(*) / sum(state = 'running') FROM pool JOIN run ON run.pool = pool.id"
+              " WHERE tag = ?1 AND state IN ('waiting', 'running')",
+              tag)
+        seconds = cursor_text(&row, 0) ? cursor_real(&row, 0) : -1;
+    return seconds;
+}
+
+char **progress_delays(struct store *store, int64_t tag)
+{
+    return SQL_STRINGS(
+        store,
+        "SELECT 'no job can be submitted just now; trying again later: ' || delay FROM pool"
+        " WHERE ?1 IN (0, tag) AND id IN (SELECT pool FROM block WHERE state <> 'released')"
+        " UNION SELECT 'the scheduler does not answer; trying again later: ' || failure FROM poll"
+        " UNION SELECT 'a submission may or may not have gone through; looking for it: ' || reason"
+        " FROM job WHERE state <> 'settled' AND state = 'unconfirmed'",
+        tag);
+}

@@ -1,0 +1,54 @@
+/* How far the selected runs have come, and what holds them up. */
+#ifndef SCHEDULER_CONTROL_PROGRESS_H
+#define SCHEDULER_CONTROL_PROGRESS_H
+
+#include "db/store/selection.h"
+#include "scheduler/control/campaign.h"
+
+enum stage {
+    STAGE_WAITING,
+    STAGE_QUEUED,
+    STAGE_RUNNING,
+    STAGE_DONE,
+    STAGE_FAILED,
+    STAGE_BLOCKED,
+    STAGE_CANCELLED,
+    STAGES
+};
+extern const char *const stage_names[STAGES];
+
+struct tally {
+    char *experiment;
+    int64_t total;
+    int64_t at[STAGES];
+};
+
+/* Runs that failed, were blocked or were cancelled for one cause. */
+struct setback {
+    enum stage stage;
+    char *cause;
+    int64_t runs;
+    char *example;   /* the id of the first */
+    int64_t attempt; /* its last one; 0 if it had none */
+};
+
+struct progress_report {
+    struct tally all;
+    GArray *experiments; /* of struct tally */
+    GArray *setbacks;
+};
+
+struct progress_report *progress_report_new(struct store *store, const struct selection *selection,
+                                            GError **error);
+void progress_report_free(struct progress_report *report);
+SCOPED_TYPE(progress_report)
+
+int64_t tally_unfinished(const struct tally *tally);
+
+/* From the runs so far and the jobs now running; negative where there is no telling. */
+double progress_seconds_left(struct store *store, int64_t tag);
+
+/* Why jobs of the tag, or with 0 of any, can't be submitted or polled just now. */
+char **progress_delays(struct store *store, int64_t tag);
+
+#endif

@@ -1,0 +1,71 @@
+#include "scheduler/control/reread.h"
+
+#include "db/store/results.h"
+#include "scheduler/control/output.h"
+#include "scheduler/control/runs.h"
+
+struct rereader {
+    struct campaign *campaign;
+    int64_t sweep;
+    json_t *reading;
+    struct reader *reader;
+};
+
+/* Of the attempts that exited with 0, the first that can be read wins, as it would have then. */
+static struct finding *reread_attempts(const struct rereader *rereader, const GArray *attempts,
+                                       int64_t *last, GError **error)
+{
+    struct store *store = rereader->campaign->store;
+    for (unsigned i = 0;; i++) {
+        *last = id_at(attempts, i);
+        SCOPED(finding)
+        finding =
+            attempt_read(rereader->campaign, *last, rereader->reading, rereader->reader, error);
+        if (!finding)
+            return NULL;
+        results_delete(store, rereader->sweep, *last);
+        attempt_record(store, *last, finding);
+        if (finding->rows || i + 1 == attempts->len)
+            return g_steal_pointer(&finding);
+    }
+}
+
+bool reread_sweep(struct campaign *campaign, int64_t sweep, json_t *reading, struct reader *reader,
+                  bool reruns, struct rereading *rereading, GError **error)
+{
+    struct store *store = campaign->store;
+    g_autoptr(GArray) runs =
+        SQL_NUMBERS(store,
+                    "SELECT id FROM run WHERE sweep = ? AND is_named"
+                    " AND state IN ('done', 'failed') ORDER BY position, repeat",
+                    sweep);
+    for (unsigned i = 0; i < runs->len; i++) {
+        const int64_t run = id_at(runs, i);
+        g_autoptr(GArray) attempts = SQL_NUMBERS(
+            store,
+            "SELECT attempt.id FROM attempt JOIN run ON run.id = run WHERE run = ?"
+            " AND number >= first_attempt AND outcome IN ('done', 'rejected', 'unreadable')"
+            " ORDER BY attempt.id IS NOT result, number",
+            run);
+        if (!attempts->len)
+            continue;
+        const bool had_rows = SQL_NUMBER(store, "SELECT result FROM run WHERE id = ?", run);
+        int64_t attempt;
+        SCOPED(finding)
+        finding = reread_attempts(&(struct rereader){campaign, sweep, reading, reader}, attempts,
+                                  &attempt, error);
+        if (!finding)
+            return false;
+        SQL_RUN(store, "UPDATE run SET state = ?, cause = ?, result = nullif(?, 0) WHERE id = ?",
+                finding->verdict == VERDICT_GOOD ? "done" : "failed", finding->cause,
+                finding->rows ? attempt : 0, run);
+        rereading->runs++;
+        rereading->readable += finding->rows != NULL;
+        if (!finding->rows && reruns)
+            run_start_afresh(store, run);
+        else if (!finding->rows && had_rows && !rereading->spoilt++)
+            rereading->cause =
+                g_strjoin(finding->detail ? ": " : "", finding->cause, finding->detail, NULL);
+    }
+    return store_ok(store, error);
+}

@@ -1,0 +1,19 @@
+/* Reading stored output again, after `parse`, `metrics`, `derive` or `check` has changed. */
+#ifndef SCHEDULER_CONTROL_REREAD_H
+#define SCHEDULER_CONTROL_REREAD_H
+
+#include "db/readers/reader.h"
+#include "scheduler/control/campaign.h"
+
+struct rereading {
+    int64_t runs;
+    int64_t readable;
+    int64_t spoilt; /* were done, and can't be read now */
+    char *cause;    /* of the first of those */
+};
+
+/* Inside the caller's transaction. Spoilt runs fail or, with `reruns`, wait again. */
+bool reread_sweep(struct campaign *campaign, int64_t sweep, json_t *reading, struct reader *reader,
+                  bool reruns, struct rereading *rereading, GError **error);
+
+#endif

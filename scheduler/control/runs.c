@@ -1,0 +1,113 @@
+#include "scheduler/control/runs.h"
+
+enum { MOST_INTERRUPTIONS = 4 };
+
+void run_start_afresh(struct store *store, int64_t run)
+{
+    SQL_RUN(store,
+            "UPDATE run SET state = 'waiting', cause = NULL, result = NULL, spent = 0,"
+            " interruptions = 0, first_attempt = attempts + 1 WHERE id = ?",
+            run);
+    SQL_RUN(store,
+            "UPDATE pool SET stopped = NULL, is_held = 0, barren_jobs = 0"
+            " WHERE id = (SELECT pool FROM run WHERE id = ?)"
+            " AND (stopped IS NOT NULL OR is_held OR barren_jobs)",
+            run);
+}
+
+bool run_halt(struct store *store, int64_t run, const char *state, const char *cause)
+{
+    return SQL_RUN(store,
+                   "UPDATE run SET state = ?, cause = ?, revoked = block IS NOT NULL"
+                   " WHERE id = ? AND state IN ('waiting', 'running')",
+                   state, cause, run);
+}
+
+void pool_halt(struct campaign *campaign, int64_t pool, const char *state, const char *cause)
+{
+    g_autoptr(GArray) runs = SQL_NUMBERS(
+        campaign->store,
+        "SELECT id FROM run WHERE pool = ? AND state IN ('waiting', 'running') AND state <> 'running'",
+        pool);
+    for (unsigned i = 0; i < runs->len; i++)
+        run_halt(campaign->store, id_at(runs, i), state, cause);
+    if (runs->len)
+        campaign_decide(
+            campaign, "halt",
+            json_pack("{sIssss}", "pool", (json_int_t)pool, "state", state, "cause", cause));
+}
+
+void pool_stop(struct campaign *campaign, int64_t pool, const char *words)
+{
+    SQL_RUN(campaign->store, "UPDATE pool SET stopped = ?, delay = NULL WHERE id = ?", words, pool);
+    pool_halt(campaign, pool, "blocked", words);
+}
+
+void attempt_interrupt(struct store *store, int64_t attempt)
+{
+    SQL_RUN(store,
+            "UPDATE attempt SET outcome = 'interrupted', cause = 'its job ended while it ran'"
+            " WHERE id = ?",
+            attempt);
+    SQL_RUN(store,
+            "UPDATE run SET interruptions = interruptions + 1,"
+            " state = CASE WHEN interruptions + 1 < ?1 THEN 'waiting' ELSE 'failed' END,"
+            " cause = CASE WHEN interruptions + 1 >= ?1"
+            "  THEN 'its job ended while it ran, ' || ?1 || ' times' END"
+            " WHERE id = (SELECT run FROM attempt WHERE id = ?2) AND state = 'running'",
+            MOST_INTERRUPTIONS, attempt);
+}
+
+void block_release(struct store *store, int64_t block)
+{
+    SQL_RUN(store, "UPDATE block SET state = 'released' WHERE id = ?", block);
+    SQL_RUN(store,
+            "UPDATE run SET block = NULL, revoked = 0,"
+            " state = CASE state WHEN 'running' THEN 'waiting' ELSE state END WHERE block = ?",
+            block);
+}
+
+static bool commit_order(struct campaign *campaign, const char *event, const GArray *changed,
+                         GError **error)
+{
+    json_t *names = json_array();
+    for (unsigned i = 0; i < changed->len; i++) {
+        SQL_EACH (run, campaign->store, "SELECT name FROM run WHERE id = ?", id_at(changed, i))
+            json_array_append_new(names, json_string(cursor_text(&run, 0)));
+    }
+    campaign_decide(campaign, event, json_pack("{so}", "runs", names));
+    return campaign_commit(campaign, error);
+}
+
+bool runs_retry(struct campaign *campaign, const GArray *runs, bool done_ones_too, unsigned *count,
+                GError **error)
+{
+    g_autoptr(GArray) changed = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    store_begin(campaign->store);
+    for (unsigned i = 0; i < runs->len; i++) {
+        const int64_t run = id_at(runs, i);
+        if (!SQL_NUMBER(
+                campaign->store,
+                "SELECT state IN ('failed', 'blocked', 'cancelled') OR (state = 'done' AND ?)"
+                " FROM run WHERE id = ?",
+                done_ones_too, run))
+            continue;
+        run_start_afresh(campaign->store, run);
+        g_array_append_val(changed, run);
+    }
+    *count = changed->len;
+    return commit_order(campaign, "retry", changed, error);
+}
+
+bool runs_cancel(struct campaign *campaign, const GArray *runs, unsigned *count, GError **error)
+{
+    g_autoptr(GArray) changed = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    store_begin(campaign->store);
+    for (unsigned i = 0; i < runs->len; i++) {
+        const int64_t run = id_at(runs, i);
+        if (run_halt(campaign->store, run, "cancelled", "cancelled with 'campaign cancel'"))
+            g_array_append_val(changed, run);
+    }
+    *count = changed->len;
+    return commit_order(campaign, "cancel", changed, error);
+}

@@ -1,0 +1,131 @@
+/* Closing the books on jobs that are over: what they still held, and what their end tells. */
+#include "scheduler/control/output.h"
+#include "scheduler/control/pass.h"
+#include "scheduler/control/runs.h"
+#include "scheduler/worker/protocol.h"
+
+static const char CANCELLED_BY_USER[] = "its job was cancelled";
+
+/* A worker that is certainly gone. */
+static void release_worker(struct store *store, int64_t worker, bool by_user)
+{
+    g_autoptr(GArray) blocks =
+        SQL_NUMBERS(store, "SELECT id FROM block WHERE state <> 'released' AND worker = ?", worker);
+    for (unsigned i = 0; by_user && i < blocks->len; i++) {
+        g_autoptr(GArray) runs =
+            SQL_NUMBERS(store, "SELECT id FROM run WHERE block = ?", id_at(blocks, i));
+        for (unsigned k = 0; k < runs->len; k++)
+            run_halt(store, id_at(runs, k), "cancelled", CANCELLED_BY_USER);
+    }
+    g_autoptr(GArray) attempts = SQL_NUMBERS(
+        store, "SELECT id FROM attempt WHERE outcome = 'running' AND worker = ?", worker);
+    for (unsigned i = 0; i < attempts->len; i++)
+        attempt_interrupt(store, id_at(attempts, i));
+    for (unsigned i = 0; i < blocks->len; i++)
+        block_release(store, id_at(blocks, i));
+    SQL_RUN(store, "UPDATE worker SET farewell = coalesce(farewell, 'none') WHERE id = ?", worker);
+}
+
+/* The earlier starts of requeued jobs. */
+static void release_past_starts(const struct pass *pass)
+{
+    g_autoptr(GArray) workers = SQL_NUMBERS(
+        pass->store,
+        "SELECT DISTINCT worker.id FROM block JOIN worker ON worker.id = block.worker"
+        " JOIN job ON job.id = worker.job WHERE block.state <> 'released'"
+        " AND ((job.state = 'queued' AND farewell IS NOT NULL) OR EXISTS"
+        "  (SELECT 1 FROM worker AS later WHERE later.job = job.id AND later.id > worker.id))");
+    for (unsigned i = 0; i < workers->len; i++)
+        release_worker(pass->store, id_at(workers, i), false);
+}
+
+static void settle_job(const struct pass *pass, int64_t job)
+{
+    struct store *store = pass->store;
+    /* A worker that left of its own accord has said all that there is to know. */
+    SQL_RUN(store,
+            "UPDATE job SET state = 'settled', ended = coalesce(ended, ?),"
+            " reason = CASE WHEN ending IS NOT NULL THEN reason END,"
+            " ending = coalesce(ending, 'completed') WHERE id = ?",
+            pass->now, job);
+    g_autofree char *ending = SQL_STRING(store, "SELECT ending FROM job WHERE id = ?", job);
+    const bool by_user = g_strcmp0(ending, "cancelled") == 0;
+    g_autoptr(GArray) workers = SQL_NUMBERS(store, "SELECT id FROM worker WHERE job = ?", job);
+    for (unsigned i = 0; i < workers->len; i++)
+        release_worker(store, id_at(workers, i), by_user);
+    /* Barren: it neither took a run nor found the work gone. */
+    const bool is_barren =
+        !by_user && g_strcmp0(ending, "dismissed") != 0
+        && !SQL_NUMBER(store,
+                       "SELECT 1 FROM worker WHERE job = ? AND (farewell = '" WHY_NO_WORK "' OR"
+                       " farewell = '" WHY_FULL "' OR has_started_run)",
+                       job);
+    SQL_RUN(
+        store,
+        "UPDATE pool SET is_held = is_held OR ?, barren_jobs = barren_jobs + ? WHERE id ="
+        " (SELECT pool FROM job JOIN submission ON submission.id = submission WHERE job.id = ?)",
+        by_user, is_barren, job);
+    SQL_EACH (row, store, "SELECT submission, element, scheduler_id, reason FROM job WHERE id = ?",
+              job)
+        campaign_decide(pass->campaign, "job ended",
+                        json_pack("{sIsIss?ss?ss?}", "submission",
+                                  (json_int_t)cursor_integer(&row, 0), "element",
+                                  (json_int_t)cursor_integer(&row, 1), "id", cursor_text(&row, 2),
+                                  "ending", ending, "reason", cursor_text(&row, 3)));
+}
+
+static void stop_barren_pool(const struct pass *pass, int64_t pool)
+{
+    const int64_t job = SQL_NUMBER(pass->store,
+                                   "SELECT max(job.id) FROM job JOIN submission"
+                                   " ON submission.id = submission WHERE pool = ?"
+                                   " AND ending IS NOT 'dismissed'",
+                                   pool);
+    g_autofree char *reason = SQL_STRING(pass->store, "SELECT reason FROM job WHERE id = ?", job);
+    SCOPED(span) log = span_of_job(pass->campaign, job);
+    g_autofree char *lines = span_last_lines(log);
+    g_autofree char *words = g_strdup_printf(
+        "its jobs end before they start a run (%s)%s%s", reason ? reason : "no reason given",
+        *lines ? "; the last one printed:\n"
+               : ", and print nothing; check the prologue, and that the nodes share this folder",
+        lines);
+    pool_stop(pass->campaign, pool, words);
+}
+
+/* Only once their last job is gone, since that one may yet do the work. */
+static void halt_idle_pools(const struct pass *pass)
+{
+    g_autoptr(GArray) pools = SQL_NUMBERS(
+        pass->store,
+        "SELECT id FROM pool WHERE (is_held OR barren_jobs >= ?) AND id NOT IN (SELECT pool FROM job"
+        " JOIN submission ON submission.id = submission WHERE job.state <> 'settled')"
+        " AND EXISTS (SELECT 1 FROM run WHERE pool = pool.id AND state IN ('waiting', 'running'))",
+        MOST_BARREN_JOBS);
+    for (unsigned i = 0; i < pools->len; i++) {
+        if (SQL_NUMBER(pass->store, "SELECT is_held FROM pool WHERE id = ?", id_at(pools, i)))
+            pool_halt(pass->campaign, id_at(pools, i), "cancelled", CANCELLED_BY_USER);
+        else
+            stop_barren_pool(pass, id_at(pools, i));
+    }
+}
+
+bool settle_jobs(struct pass *pass, GError **error)
+{
+    if (pass->has_more)
+        return true;
+    store_begin(pass->store);
+    release_past_starts(pass);
+    /* Where its files have told how it ended, there is no need to wait for more of them. */
+    g_autoptr(GArray) jobs = SQL_NUMBERS(
+        pass->store,
+        "SELECT id FROM (SELECT *, (SELECT coalesce(farewell, 'at work') FROM worker"
+        "  WHERE worker.job = job.id ORDER BY id DESC) AS last FROM job WHERE state <> 'settled')"
+        " WHERE (last IN ('" WHY_NO_WORK "', '" WHY_FULL "') AND state <> 'unconfirmed')"
+        " OR (last = '" WHY_INTERRUPTED "' AND (state = 'ended' OR ending = 'dismissed'))"
+        " OR (state = 'ended' AND (ended + ? <= ? OR (last IS NULL AND suspect_since)))",
+        pass->grace_seconds, pass->now);
+    for (unsigned i = 0; i < jobs->len; i++)
+        settle_job(pass, id_at(jobs, i));
+    halt_idle_pools(pass);
+    return campaign_commit(pass->campaign, error);
+}

@@ -1,0 +1,189 @@
+/* Submitting jobs for the blocks that no queued job will take. */
+#include "scheduler/control/pass.h"
+#include "scheduler/control/runs.h"
+
+enum {
+    /* Slurm's default MaxArraySize allows indices up to 1000. */
+    LARGEST_ARRAY = 1000,
+    /* Other commands wait for the lock meanwhile. */
+    SUBMIT_MICROSECONDS = 5 * G_USEC_PER_SEC,
+};
+
+struct pool {
+    int64_t id;
+    json_t *allocation;
+    const struct backend *backend;
+    int64_t max_jobs;
+    int64_t partition_seconds;
+    int64_t largest_array;
+    int64_t open_jobs;
+    int64_t rival_jobs; /* all that count against its max_jobs */
+    int64_t untaken_blocks;
+    int64_t first_block;
+};
+
+#define OPEN_JOBS                                                                                  \
+    "(SELECT count(*) FROM job CROSS JOIN submission ON submission.id = job.submission"            \
+    " CROSS JOIN pool AS own ON own.id = submission.pool WHERE job.state <> 'settled' AND "
+#define OPEN_BLOCKS "FROM block WHERE pool = pool.id AND state <> 'released' AND state = 'open')"
+/* Open blocks, less the jobs that have yet to take their first. */
+#define UNTAKEN_BLOCKS                                                                             \
+    "(SELECT count(*) " OPEN_BLOCKS " - " OPEN_JOBS "own.id = pool.id AND ending IS NULL"          \
+    " AND NOT EXISTS (SELECT 1 FROM worker WHERE job = job.id AND has_started_run"                 \
+    "  AND job.state <> 'queued'))"
+
+static bool load_pool(struct store *store, struct pool *pool, GError **error)
+{
+    SQL_EACH (row, store,
+              "SELECT allocation, max_jobs, partition_seconds, largest_array, " OPEN_JOBS
+              "own.id = pool.id), " OPEN_JOBS
+              "own.scheduler = pool.scheduler AND own.is_pinned = pool.is_pinned), " UNTAKEN_BLOCKS
+              ", (SELECT min(number) " OPEN_BLOCKS " FROM pool WHERE id = ?",
+              pool->id) {
+        pool->allocation = cursor_json(&row, 0);
+        pool->max_jobs = cursor_integer(&row, 1);
+        pool->partition_seconds = cursor_integer(&row, 2);
+        pool->largest_array = cursor_integer(&row, 3);
+        pool->open_jobs = cursor_integer(&row, 4);
+        pool->rival_jobs = cursor_integer(&row, 5);
+        pool->untaken_blocks = cursor_integer(&row, 6);
+        pool->first_block = cursor_integer(&row, 7);
+    }
+    return store_ok(store, error)
+           && (pool->backend = backend_find(json_text_at(pool->allocation, "scheduler"), error));
+}
+
+static char *new_token(const struct campaign *campaign)
+{
+    g_autofree char *stem = g_path_get_basename(campaign->folder);
+    *strchrnul(stem, '.') = '\0';
+    g_strcanon(stem, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_", '_');
+    return g_strdup_printf("%.24s.%08x%04x", stem, g_random_int(), g_random_int() & 0xffff);
+}
+
+static void note_accepted(const struct pass *pass, const struct pool *pool, int64_t submission,
+                          const GPtrArray *ids)
+{
+    json_t *listed = json_array();
+    for (unsigned i = 0; i < ids->len; i++) {
+        SQL_RUN(pass->store,
+                "UPDATE job SET scheduler_id = ?, state = 'queued', suspect_since = NULL"
+                " WHERE submission = ? AND element = ?",
+                (const char *)ids->pdata[i], submission, i);
+        json_array_append_new(listed, json_string(ids->pdata[i]));
+    }
+    SQL_RUN(pass->store, "UPDATE pool SET delay = NULL WHERE id = ?", pool->id);
+    campaign_decide(pass->campaign, "accepted",
+                    json_pack("{sIso}", "submission", (json_int_t)submission, "ids", listed));
+}
+
+static void note_declined(struct pass *pass, const struct pool *pool, int64_t submission,
+                          enum submit_outcome outcome, const char *words)
+{
+    struct store *store = pass->store;
+    if (outcome == SUBMIT_UNKNOWN) {
+        SQL_RUN(store, "UPDATE job SET reason = ? WHERE submission = ?", words, submission);
+        return;
+    }
+    const int64_t count = SQL_RUN(
+        store,
+        "UPDATE job SET state = 'settled', ending = 'refused', reason = ? WHERE submission = ?",
+        words, submission);
+    if (outcome == SUBMIT_TOO_MANY && count > 1) {
+        SQL_RUN(store, "UPDATE pool SET largest_array = ? WHERE id = ?", count / 2, pool->id);
+        pass->has_more = true;
+    } else if (outcome == SUBMIT_REFUSED && !pool->open_jobs) {
+        g_autofree char *cause = g_strdup_printf("its job was refused:\n%s", words);
+        pool_stop(pass->campaign, pool->id, cause);
+        pass->has_more = true;
+    } else {
+        SQL_RUN(store, "UPDATE pool SET delay = ?, not_before = ? + poll_seconds WHERE id = ?",
+                words, wall_clock(), pool->id);
+    }
+}
+
+static bool submit_jobs(struct pass *pass, const struct pool *pool, int64_t count, int64_t seconds,
+                        GError **error)
+{
+    struct store *store = pass->store;
+    g_autofree char *token = new_token(pass->campaign);
+    store_begin(store);
+    const int64_t id = SQL_INSERT(
+        store, "INSERT INTO submission (pool, token, created, seconds) VALUES (?, ?, ?, ?)",
+        pool->id, token, wall_clock(), seconds);
+    for (int64_t element = 0; element < count; element++)
+        SQL_RUN(store,
+                "INSERT INTO job (submission, element, state, suspect_since)"
+                " VALUES (?, ?, 'unconfirmed', ?)",
+                id, element, wall_clock());
+    campaign_decide(pass->campaign, "submitting",
+                    json_pack("{sIsIsssI}", "submission", (json_int_t)id, "pool",
+                              (json_int_t)pool->id, "token", token, "jobs", (json_int_t)count));
+    g_autofree char *folder = campaign_submission_folder(pass->campaign, id);
+    g_autofree char *pool_folder = campaign_pool_folder(pass->campaign, pool->id);
+    g_autofree char *path = g_build_filename(folder, "script.sh", NULL);
+    const struct script_facts facts = {pass->campaign->worker, pool_folder, folder,
+                                       pool->first_block, seconds};
+    g_autofree char *script = script_render(pool->allocation, &facts, error);
+    /* The intent is on disk before the scheduler hears of it, so no job can be forgotten. */
+    if (!script || !store_ok(store, error) || !file_publish(path, script, strlen(script), error)
+        || !campaign_commit(pass->campaign, error))
+        return false;
+
+    g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *words = NULL;
+    const struct submission submission = {
+        folder, path, script, token, json_text_at(pool->allocation, "folder"), (unsigned)count};
+    const enum submit_outcome outcome = pool->backend->submit(&submission, ids, &words);
+    store_begin(store);
+    if (outcome == SUBMIT_ACCEPTED)
+        note_accepted(pass, pool, id, ids);
+    else
+        note_declined(pass, pool, id, outcome, words);
+    return campaign_commit(pass->campaign, error);
+}
+
+/* `rivals` pools, this one among them, are still to share what max_jobs leaves. */
+static bool serve_pool(struct pass *pass, int64_t id, unsigned rivals, GError **error)
+{
+    struct pool pool = {.id = id};
+    const bool is_loaded = load_pool(pass->store, &pool, error);
+    g_autoptr(json_t) allocation = pool.allocation;
+    const int64_t room = pool.max_jobs ? pool.max_jobs - pool.rival_jobs : G_MAXINT32;
+    if (!is_loaded || room <= 0)
+        return is_loaded;
+    const struct workload work = pool_workload(pass->store, id);
+    const int64_t width = workload_width(&work, allocation, pool.max_jobs);
+    const int64_t wanted = MIN(MIN(pool.untaken_blocks, MAX(1, room / rivals)),
+                               json_text_at(allocation, "hosts") ? 1 - pool.open_jobs : width);
+    const int64_t count = MIN(wanted, pool.largest_array ? pool.largest_array : LARGEST_ARRAY);
+    if (count <= 0)
+        return true;
+    pass->has_more |= count < wanted;
+    const int64_t seconds =
+        pool.backend->longest_job ? workload_job_seconds(
+            &work, allocation, MIN(width, wanted + pool.open_jobs), pool.partition_seconds)
+                                  : 0;
+    return submit_jobs(pass, &pool, count, seconds, error);
+}
+
+bool submit_pools(struct pass *pass, GError **error)
+{
+    g_autoptr(GArray) pools = SQL_NUMBERS(
+        pass->store,
+        "SELECT id FROM pool WHERE id IN (SELECT pool FROM block WHERE state <> 'released')"
+        " AND stopped IS NULL AND NOT is_held AND barren_jobs < ? AND not_before <= ?"
+        " AND scheduler NOT IN (SELECT scheduler FROM poll WHERE failure IS NOT NULL)"
+        " AND " UNTAKEN_BLOCKS " > 0 ORDER BY id",
+        MOST_BARREN_JOBS, pass->now);
+    const int64_t deadline = g_get_monotonic_time() + SUBMIT_MICROSECONDS;
+    for (unsigned i = 0; i < pools->len; i++) {
+        if (g_get_monotonic_time() > deadline) {
+            pass->has_more = true;
+            break;
+        }
+        if (!serve_pool(pass, id_at(pools, i), pools->len - i, error))
+            return false;
+    }
+    return store_ok(pass->store, error);
+}

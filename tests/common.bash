@@ -1,0 +1,66 @@
+#!/bin/bash
+# What the bats files share, with or without the cluster.
+
+bats_require_minimum_version 1.5.0
+
+SOURCE_ROOT=$(cd "${BASH_SOURCE[0]%/*}/.." && pwd)
+CAMPAIGN_BUILD=${CAMPAIGN_BUILD:-$SOURCE_ROOT/build}
+
+# same EXPECTED ACTUAL
+same() {
+    [[ $1 == "$2" ]] && return
+    printf 'expected:\n%s\nactual:\n%s\n' "$1" "$2" >&2
+    return 1
+}
+
+# has TEXT PART
+has() {
+    [[ $1 == *"$2"* ]] && return
+    printf 'expected to find:\n%s\nin:\n%s\n' "$2" "$1" >&2
+    return 1
+}
+
+# lacks TEXT PART
+lacks() {
+    [[ $1 != *"$2"* ]] && return
+    printf 'expected not to find:\n%s\nin:\n%s\n' "$2" "$1" >&2
+    return 1
+}
+
+# eventually COMMAND...: waits until it succeeds, for two minutes at most.
+eventually() {
+    local deadline=$((SECONDS + 120))
+    until "$@"; do
+        if ((SECONDS > deadline)); then
+            echo "never came true: $*" >&2
+            return 1
+        fi
+        sleep 0.1
+    done
+}
+
+# The rows of a query, without the header, joined by spaces.
+sql() {
+    campaign query --raw "$@" | tail -n +2 | paste -sd ' '
+}
+
+# exported NAMES [OPTION...]: those columns (a,b) of the export, with rows joined by spaces.
+exported() {
+    campaign export --format jsonl "${@:2}" 2>/dev/null |
+        jq -r --arg names "$1" '[.[$names | split(",")[]] | . // "" | tostring] | join(",")' |
+        paste -sd ' '
+}
+
+# runs_are STATE COUNT
+runs_are() {
+    [[ $(campaign status --json | jq ".runs.$1") == "$2" ]]
+}
+
+is_finished() {
+    [[ $(campaign status --json | jq .finished) == true ]]
+}
+
+# Open MPI leaks, which is no fault of the programs under test.
+ignore_mpi_leaks() {
+    export ASAN_OPTIONS=${ASAN_OPTIONS:+$ASAN_OPTIONS:}detect_leaks=0
+}
