@@ -268,7 +268,10 @@ enum status drive(struct invocation *call, bool all_tags, GError **error)
     g_auto(GStrv) tags = tags_to_watch(call, all_tags);
     g_autoptr(GHashTable) said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     struct watch watch = {.call = call, .tags = tags, .said = said};
-    if (!controller_catch_up(campaign, PASS_SUBMIT | (all_tags ? PASS_POLL : 0), error)
+    /* One pass shows whether jobs are accepted; a lasting controller does the rest. */
+    const unsigned flags = PASS_SUBMIT | (all_tags ? PASS_POLL : 0);
+    if (!(options->once ? controller_catch_up(campaign, flags, error)
+                        : controller_pass(campaign, flags, &(struct pass_result){0}, error))
         || !look(&watch, false, error) || (options->wait && !wait_for_end(&watch, error)))
         return STATUS_SYSTEM_FAILED;
     if (!options->once && controller_has_work(campaign->store, 0)

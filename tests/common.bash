@@ -60,6 +60,23 @@ is_finished() {
     [[ $(campaign status --json | jq .finished) == true ]]
 }
 
+# Each run notes its start, then waits until the file `go` exists.
+write_gated_spec() {
+    cat >s.yaml <<EOF
+grid: {i: $1}
+run: |
+  echo "\$i" >>started
+  echo "waiting \$i"
+  until [[ -e go ]]; do sleep 0.05; done
+  echo "v: \$i"
+metrics: {v: 'v: (\d+)'}
+EOF
+}
+
+has_started() {
+    [[ -e started && $(wc -l <started) -ge $1 ]]
+}
+
 # Open MPI leaks, which is no fault of the programs under test.
 ignore_mpi_leaks() {
     export ASAN_OPTIONS=${ASAN_OPTIONS:+$ASAN_OPTIONS:}detect_leaks=0

@@ -12,13 +12,21 @@ enum { LOCK_WAIT_SECONDS = 330, DECISIONS_FORMAT = 1 };
 
 static const char STORE_FILE[] = "results.db";
 
+/* Like realpath(), for a path whose last parts need not exist yet. */
+static char *resolve(const char *path)
+{
+    char *resolved = realpath(path, NULL);
+    g_autofree char *parent = g_path_get_dirname(path);
+    if (resolved || g_str_equal(parent, path))
+        return resolved ? resolved : g_strdup(path);
+    g_autofree char *start = resolve(parent);
+    return g_build_filename(start, path + (strchr(path, '/') ? strlen(parent) : 0), NULL);
+}
+
 struct campaign *campaign_new(const char *folder, const char *worker)
 {
-    g_autofree char *here = g_get_current_dir();
-    g_autofree char *absolute = g_build_filename(*folder == '/' ? "" : here, folder, NULL);
-    char *resolved = realpath(absolute, NULL);
     struct campaign *campaign = g_new0(struct campaign, 1);
-    campaign->folder = resolved ? resolved : g_steal_pointer(&absolute);
+    campaign->folder = resolve(folder);
     campaign->worker = g_strdup(worker);
     campaign->decisions = g_string_new(NULL);
     return campaign;

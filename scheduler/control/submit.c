@@ -6,7 +6,7 @@ enum {
     /* Slurm's default MaxArraySize allows indices up to 1000. */
     LARGEST_ARRAY = 1000,
     /* Other commands wait for the lock meanwhile. */
-    SUBMIT_MICROSECONDS = 5 * G_USEC_PER_SEC,
+    SUBMIT_MICROSECONDS = G_USEC_PER_SEC,
 };
 
 struct pool {
