@@ -8,15 +8,18 @@ struct line {
     unsigned number;
     unsigned width;
     bool is_comment;
+    bool has_bad_quote;
 };
 
 struct table {
-    GArray *lines; /* those that are not blank */
+    GArray *lines;  /* those that are not blank */
     char separator; /* ' ' stands for any run of blanks */
     unsigned width;
     bool ends_mid_line;
-    GPtrArray *cells; /* of the line split last; they point into `buffer` */
+    GPtrArray *cells;   /* of the line split last; they point into `buffer` */
+    bool has_bad_quote; /* of that line too */
     GString *buffer;
+    GArray *row_lines; /* the line number of each row */
 };
 
 static struct line *line_at(const struct table *table, unsigned index)
@@ -24,49 +27,42 @@ static struct line *line_at(const struct table *table, unsigned index)
     return &g_array_index(table->lines, struct line, index);
 }
 
+/* Spreadsheets save an empty row as its separators, and programs draw rules. */
+static bool is_filler(const char *text)
+{
+    const bool has_rule = strstr(text, "---") || strstr(text, "===");
+    return !text[strspn(text, has_rule ? " \t,;-=+" : " \t,;")];
+}
+
 static void split_lines(struct table *table, char *text)
 {
     for (unsigned number = 1; *text; number++) {
         char *end = strchrnul(text, '\n');
-        table->ends_mid_line = !*end;
+        const bool is_unended = !*end;
         *end = '\0';
-        /* Spreadsheets save an empty row as its separators. */
-        if (text[strspn(text, " \t,;")]) {
+        if (!is_filler(text)) {
             char *start = text + strspn(text, " \t");
             const bool is_comment = *start == '#';
-            const struct line line = {is_comment ? start + 1 : text, number, 0, is_comment};
+            const struct line line = {
+                .text = is_comment ? start + 1 : text, .number = number, .is_comment = is_comment};
             g_array_append_val(table->lines, line);
+            table->ends_mid_line = is_unended;
         }
-        text = end + !table->ends_mid_line;
+        text = end + !is_unended;
     }
 }
 
-/* Tabs are deliberate wherever two lines have them; other marks must be on half of the lines. */
-static char choose_separator(const struct table *table)
-{
-    for (const char *mark = "\t;,"; *mark; mark++) {
-        unsigned lines = 0;
-        unsigned marked = 0;
-        for (unsigned i = 0; i < table->lines->len; i++) {
-            const struct line *line = line_at(table, i);
-            lines += !line->is_comment;
-            marked += !line->is_comment && strchr(line->text + strspn(line->text, "\t"), *mark);
-        }
-        if (marked && (marked * 2 > lines || (marked > 1 && (*mark == '\t' || marked * 2 == lines))))
-            return *mark;
-    }
-    return ' ';
-}
-
-/* Undoes CSV's quoting in place, and returns what follows the closing quote. */
+/* Undoes CSV's quoting in place, and returns what follows the closing quote; NULL without one. */
 static char *unquote(char *cell)
 {
     char *to = cell;
-    char *from = cell + 1;
-    while (*from && (*from != '"' || *++from == '"'))
-        *to++ = *from++;
-    *to = '\0';
-    return from;
+    for (char *from = cell + 1; *from; *to++ = *from++) {
+        if (*from == '"' && *++from != '"') {
+            *to = '\0';
+            return from;
+        }
+    }
+    return NULL;
 }
 
 static unsigned split_cells(struct table *table, const struct line *line)
@@ -74,35 +70,50 @@ static unsigned split_cells(struct table *table, const struct line *line)
     const bool by_blanks = table->separator == ' ';
     const char separators[] = {table->separator, by_blanks ? '\t' : '\0', '\0'};
     g_ptr_array_set_size(table->cells, 0);
+    table->has_bad_quote = false;
     char *cell = g_string_assign(table->buffer, line->text)->str;
     for (bool more = true; more;) {
         cell += strspn(cell, by_blanks ? separators : " ");
         if (by_blanks && !*cell)
             break;
-        char *end = *cell == '"' && strchr(cell + 1, '"') ? unquote(cell) : cell;
-        end += strcspn(end, separators);
+        char *bare = *cell == '"' ? unquote(cell) : cell;
+        const bool is_unclosed = !bare;
+        if (is_unclosed)
+            bare = strchr(cell, '\0');
+        char *end = bare + strcspn(bare, separators);
         more = *end;
         *end = '\0';
-        g_ptr_array_add(table->cells, g_strchomp(cell));
+        g_strchomp(bare);
+        table->has_bad_quote |= is_unclosed || (bare != cell && *bare);
+        g_ptr_array_add(table->cells, cell);
         cell = end + 1;
     }
     return table->cells->len;
 }
 
 /* The commonest width; of equals the widest, since a split line is narrower than a whole one. */
-static unsigned measure_lines(struct table *table)
+static void measure_lines(struct table *table, char separator)
 {
+    table->separator = separator;
     unsigned lines_of_width[MOST_COLUMNS + 2] = {0};
     for (unsigned i = 0; i < table->lines->len; i++) {
         struct line *line = line_at(table, i);
         line->width = split_cells(table, line);
+        line->has_bad_quote = table->has_bad_quote;
         lines_of_width[MIN(line->width, MOST_COLUMNS + 1)] += !line->is_comment;
     }
-    unsigned commonest = table->separator == ' ' ? 1 : 2;
-    for (unsigned width = commonest; width < G_N_ELEMENTS(lines_of_width); width++)
-        if (lines_of_width[width] && lines_of_width[width] >= lines_of_width[commonest])
-            commonest = width;
-    return commonest;
+    table->width = separator == ' ' ? 1 : 2;
+    for (unsigned width = table->width; width < G_N_ELEMENTS(lines_of_width); width++)
+        if (lines_of_width[width] && lines_of_width[width] >= lines_of_width[table->width])
+            table->width = width;
+}
+
+static bool has_decimal_comma(const char *cell)
+{
+    if (!strchr(cell, ','))
+        return false;
+    g_autofree char *with_point = g_strdelimit(g_strdup(cell), ",", '.');
+    return value_is_number(with_point);
 }
 
 struct census {
@@ -115,10 +126,52 @@ static struct census take_census(struct table *table, const struct line *line)
     struct census census = {0, 0};
     for (unsigned i = split_cells(table, line); i-- > 0;) {
         const char *cell = table->cells->pdata[i];
-        census.numbers += value_is_number(cell);
-        census.words += *cell && !value_is_number(cell);
+        const bool is_number = value_is_number(cell) || has_decimal_comma(cell);
+        census.numbers += is_number;
+        census.words += *cell && !is_number;
     }
     return census;
+}
+
+/* Whether its blanks only pad another separator. */
+static bool has_padded_mark(const char *text)
+{
+    return strchr(text + strspn(text, "\t"), '\t') || strstr(text, ", ") || strstr(text, "; ")
+           || strstr(text, " ,") || strstr(text, " ;");
+}
+
+/* A point for each line that it cuts into the usual width, and another if that bares a number. */
+static unsigned score_separator(struct table *table, char separator)
+{
+    measure_lines(table, separator);
+    unsigned score = 0;
+    for (unsigned i = 0; i < table->lines->len; i++) {
+        const struct line *line = line_at(table, i);
+        if (line->is_comment || line->width != table->width
+            || (separator == ' ' && has_padded_mark(line->text)))
+            continue;
+        const struct census census = take_census(table, line);
+        if (census.numbers + census.words > 1)
+            score += census.numbers ? 2 : 1;
+        else if (line->width > 1)
+            score += census.numbers;
+    }
+    return score;
+}
+
+/* A cell may hold another separator, as in `verbs;ofi_rxm`, so counting the marks is not enough. */
+static char choose_separator(struct table *table)
+{
+    char chosen = ' ';
+    unsigned best = 0;
+    for (const char *mark = "\t;, "; *mark; mark++) {
+        const unsigned score = score_separator(table, *mark);
+        if (score > best) {
+            chosen = *mark;
+            best = score;
+        }
+    }
+    return chosen;
 }
 
 static bool can_be_header(struct table *table, const struct line *line)
@@ -135,8 +188,11 @@ static bool can_be_title(struct table *table, const struct line *line)
     return census.words && census.words + census.numbers <= MAX(1, table->width - 1);
 }
 
-static bool fail_ragged(const struct line *line, const struct line *header, GError **error)
+static bool fail_misshapen(const struct line *line, const struct line *header, GError **error)
 {
+    if (line->has_bad_quote)
+        return input_fail(error, "line %u has a quoted cell that doesn't end at a closing quote",
+                          line->number);
     return input_fail(error, "line %u has %u fields, but the header on line %u has %u",
                       line->number, line->width, header->number, header->width);
 }
@@ -158,7 +214,7 @@ static const struct line *find_header(struct table *table, GError **error)
         if (i > 0 && line[-1].is_comment && can_be_header(table, line - 1))
             return line - 1;
         if (title && title->width != line->width) {
-            fail_ragged(line, title, error);
+            fail_misshapen(line, title, error);
             return NULL;
         }
         if (line->width != table->width && !take_census(table, line).numbers)
@@ -170,25 +226,92 @@ static const struct line *find_header(struct table *table, GError **error)
     return NULL;
 }
 
-/* With blanks between cells, a title or a line of units can have just as many words as a header. */
-static bool check_single_header(struct table *table, const struct line *header, GError **error)
+static unsigned count_words(const char *text)
+{
+    unsigned count = 0;
+    for (; *(text += strspn(text, " ")); text += strcspn(text, " "))
+        count++;
+    return count;
+}
+
+static bool can_start_first_name(struct table *table, const struct line *title,
+                                 const struct line *header)
+{
+    if (title->width > 1 || strchr(":.!", title->text[strlen(title->text) - 1]))
+        return false;
+    for (unsigned i = split_cells(table, header); i-- > 0;)
+        if (count_words(table->cells->pdata[i]) >= count_words(title->text))
+            return true;
+    return false;
+}
+
+/* What looks like a title over a header may be a piece of the header, or the header over a row. */
+static bool check_title(struct table *table, const struct line *header, GError **error)
 {
     const struct line *last = line_at(table, table->lines->len - 1);
-    const struct line *next = header + 1;
-    while (next < last && next->is_comment)
-        next++;
-    while (last > next && last->is_comment)
-        last--;
-    if (table->separator != ' ' || next >= last || g_str_equal(next->text, header->text)
-        || !can_be_header(table, next) || take_census(table, last).words)
+    if (header == line_at(table, 0) || header == last || header->is_comment)
         return true;
-    return input_fail(error, "either of lines %u and %u could be the header; put # before the other",
-                      header->number, next->number);
+    const struct line *title = header - 1;
+    if (title->is_comment || title->number + 1 != header->number)
+        return true;
+    const bool by_blanks = table->separator == ' ';
+    /* A spreadsheet fills a title's row up with empty cells. */
+    const bool is_filled_up = title->width == header->width && *title->text != table->separator;
+    const bool can_hold_names =
+        title->width > 1 && !is_filled_up && !take_census(table, title).numbers;
+    const bool header_can_be_row = can_be_header(table, header + 1);
+    const bool rest_can_be_one_row =
+        by_blanks && header + 1 == last && (title->width + 1) / 2 == header->width;
+    if (title->has_bad_quote || can_start_first_name(table, title, header)
+        || (can_hold_names && (header_can_be_row || rest_can_be_one_row)))
+        return input_fail(error,
+                          "line %u could be a title or belong to a table with a split line; put # "
+                          "before a title, or a blank line after it",
+                          title->number);
+    return true;
+}
+
+static bool stands_for_number(const char *cell)
+{
+    static const char *const marks[] = {"",    "-",    "na",  "n/a",  "null",
+                                        "nan", "-nan", "inf", "-inf", NULL};
+    g_autofree char *lower = g_ascii_strdown(cell, -1);
+    return g_strv_contains(marks, lower);
+}
+
+/* A title, units, a closing remark or another table's header can be just as wide as a row. */
+static bool check_no_prose(const struct rows *rows, const GArray *row_lines, unsigned header_number,
+                           GError **error)
+{
+    g_autofree bool *row_has_number = g_new0(bool, rows->count);
+    g_autofree bool *column_has_number = g_new0(bool, rows->columns->len);
+    for (unsigned i = 0; i < rows->columns->len; i++) {
+        for (unsigned row = 0; row < rows->count; row++) {
+            const char *cell = column_cell(rows->columns->pdata[i], row);
+            /* `4k` and `3ms` are no names either. */
+            if (cell && (value_is_number(cell) || g_ascii_isdigit(*cell)))
+                row_has_number[row] = column_has_number[i] = true;
+        }
+    }
+    for (unsigned row = 0; row < rows->count; row++) {
+        for (unsigned i = 0; !row_has_number[row] && i < rows->columns->len; i++) {
+            const char *cell = column_cell(rows->columns->pdata[i], row);
+            if (column_has_number[i] && cell && !stands_for_number(cell))
+                return input_fail(
+                    error,
+                    "line %u has '%s' where other rows have numbers; if it is no row, "
+                    "or line %u is no header, put # before that line",
+                    g_array_index(row_lines, unsigned, row), cell, header_number);
+        }
+    }
+    return true;
 }
 
 static bool add_columns(struct table *table, const struct line *header, struct rows *rows,
                         GError **error)
 {
+    if (header->has_bad_quote)
+        return fail_misshapen(header, header, error);
     if (header->width > MOST_COLUMNS)
         return input_fail(error, "line %u has more than %d columns", header->number, MOST_COLUMNS);
     for (unsigned i = 0, width = split_cells(table, header); i < width; i++) {
@@ -198,14 +321,6 @@ static bool add_columns(struct table *table, const struct line *header, struct r
         rows_add_column(rows, name, ROLE_PARSED);
     }
     return true;
-}
-
-static bool has_decimal_comma(const char *cell)
-{
-    if (!strchr(cell, ','))
-        return false;
-    g_autofree char *with_point = g_strdelimit(g_strdup(cell), ",", '.');
-    return value_is_number(with_point);
 }
 
 static bool repeats_header(const struct table *table, const struct rows *rows)
@@ -218,8 +333,9 @@ static bool repeats_header(const struct table *table, const struct rows *rows)
 
 static bool add_row(struct table *table, const struct line *line, struct rows *rows, GError **error)
 {
-    const unsigned width = split_cells(table, line);
-    if (repeats_header(table, rows))
+    const struct census census = take_census(table, line);
+    const unsigned width = line->width;
+    if (census.numbers + census.words == 0 || repeats_header(table, rows))
         return true;
     const bool is_last = line == line_at(table, table->lines->len - 1);
     for (unsigned i = 0; i < width; i++) {
@@ -235,6 +351,7 @@ static bool add_row(struct table *table, const struct line *line, struct rows *r
             return input_fail(error, "line %u is cut short", line->number);
         column_set(column, rows->count, *cell ? rows_keep(rows, cell) : NULL);
     }
+    g_array_append_val(table->row_lines, line->number);
     rows->count++;
     return true;
 }
@@ -259,24 +376,24 @@ static void apply_comment(const char *comment, struct rows *rows)
 
 static bool read_lines(struct table *table, struct rows *rows, GError **error)
 {
-    table->separator = choose_separator(table);
-    table->width = measure_lines(table);
+    measure_lines(table, choose_separator(table));
     const struct line *header = find_header(table, error);
-    if (!header || !check_single_header(table, header, error)
-        || !add_columns(table, header, rows, error))
+    if (!header || !check_title(table, header, error) || !add_columns(table, header, rows, error))
         return false;
     for (unsigned i = 0; i < table->lines->len; i++) {
         const struct line *line = line_at(table, i);
         if (line->is_comment)
             apply_comment(line->text, rows);
-        else if (line > header && line->width != header->width)
-            return fail_ragged(line, header, error);
+        else if (line > header && (line->width != header->width || line->has_bad_quote))
+            return fail_misshapen(line, header, error);
         else if (line > header && !add_row(table, line, rows, error))
             return false;
     }
     for (struct column *unnamed; (unnamed = rows_find_column(rows, ""));)
         g_ptr_array_remove(rows->columns, unnamed);
-    return rows->count || input_fail(error, "no row follows the header on line %u", header->number);
+    if (!rows->count)
+        return input_fail(error, "no row follows the header on line %u", header->number);
+    return check_no_prose(rows, table->row_lines, header->number, error);
 }
 
 bool read_table(char *text, struct rows *rows, GError **error)
@@ -284,7 +401,8 @@ bool read_table(char *text, struct rows *rows, GError **error)
     g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(struct line));
     g_autoptr(GPtrArray) cells = g_ptr_array_new();
     g_autoptr(GString) buffer = g_string_new(NULL);
-    struct table table = {.lines = lines, .cells = cells, .buffer = buffer};
+    g_autoptr(GArray) row_lines = g_array_new(FALSE, FALSE, sizeof(unsigned));
+    struct table table = {.lines = lines, .cells = cells, .buffer = buffer, .row_lines = row_lines};
     split_lines(&table, text);
     return read_lines(&table, rows, error);
 }
