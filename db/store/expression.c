@@ -13,6 +13,7 @@ enum usage {
     USAGE_ANY,       /* a number if it reads as one */
     USAGE_NUMBER,    /* text is an error */
     USAGE_SPELLING,  /* always text, so that 1.10 stays 1.10 */
+    USAGE_TEXT,      /* ordered against text: a number is an error */
     USAGE_LIKE_NEXT, /* ordered against the next name: both numbers, or both text */
 };
 
@@ -21,6 +22,8 @@ struct token {
     char *text; /* words are in lower case; names are without their quotes */
     size_t offset;
     enum usage usage;
+    const char *opens_guard; /* the function that the operand starting here passes through */
+    bool closes_guard;
 };
 
 struct expression {
@@ -38,13 +41,42 @@ static const char EQUALITY[] = " = == != <> is in ";
 static const char TEXT_OPERATORS[] = " || like glob regexp ";
 static const char NUMBER_FUNCTIONS[] = " abs round min max pow log2 sqrt ceil floor ";
 static const char TEXT_FUNCTIONS[] = " length substr replace instr upper lower trim ltrim rtrim "
-                                     "like glob regexp ";
+                                     "like glob regexp printf format ";
+
+/* SQLite itself would take any text for 0. */
+static void call_as_number(sqlite3_context *context, int count G_GNUC_UNUSED,
+                           sqlite3_value **arguments)
+{
+    if (sqlite3_value_numeric_type(arguments[0]) != SQLITE_TEXT) {
+        sqlite3_result_value(context, arguments[0]);
+        return;
+    }
+    g_autofree char *message =
+        g_strdup_printf("'%s' is not a number", (const char *)sqlite3_value_text(arguments[0]));
+    sqlite3_result_error(context, message, -1);
+}
+
+/* SQLite itself would give a whole quotient a `.0`. */
+static void call_as_text(sqlite3_context *context, int count G_GNUC_UNUSED,
+                         sqlite3_value **arguments)
+{
+    if (sqlite3_value_type(arguments[0]) != SQLITE_FLOAT)
+        sqlite3_result_value(context, arguments[0]);
+    else if (isfinite(sqlite3_value_double(arguments[0])))
+        sqlite3_result_text(context, value_from_double(sqlite3_value_double(arguments[0])), -1,
+                            g_free);
+}
 
 static sqlite3 *engine(void)
 {
     static sqlite3 *connection;
-    if (!connection && sqlite3_open(":memory:", &connection) == SQLITE_OK)
+    if (!connection && sqlite3_open(":memory:", &connection) == SQLITE_OK) {
         functions_register(connection);
+        sqlite3_create_function(connection, "as_number", 1, SQLITE_UTF8, NULL, call_as_number, NULL,
+                                NULL);
+        sqlite3_create_function(connection, "as_text", 1, SQLITE_UTF8, NULL, call_as_text, NULL,
+                                NULL);
+    }
     return connection;
 }
 
@@ -134,7 +166,8 @@ static bool read_tokens(struct expression *expression, size_t *offset, GError **
     const struct token edge = {.kind = TOKEN_EDGE};
     g_array_append_val(expression->tokens, edge);
     int depth = 0;
-    for (*offset = 0; expression->text[*offset += strspn(expression->text + *offset, " \t\r\n")];) {
+    for (*offset = 0;
+         expression->text[ *offset += strspn(expression->text + *offset, " \t\r\n")];) {
         const unsigned index = expression->tokens->len;
         struct token token;
         const size_t length =
@@ -182,6 +215,38 @@ static bool stands_alone(const struct token *name)
            && !token_among(name + 1, ARITHMETIC);
 }
 
+/* The tokens in the literal, name, group, call or CASE that starts here; 0 if none does. */
+static size_t operand_length(const struct token *first)
+{
+    if (first->kind != TOKEN_WORD && first->kind != TOKEN_SYMBOL)
+        return first->kind != TOKEN_EDGE;
+    const bool is_call = token_among(first, " cast ")
+                         || (first->kind == TOKEN_WORD && !token_among(first, KEYWORDS));
+    if (is_call ? !token_among(first + 1, " ( ") : !token_among(first, " ( case "))
+        return 0;
+    int depth = 0;
+    for (size_t i = is_call; first[i].kind != TOKEN_EDGE; i++) {
+        depth += token_among(first + i, " ( case ") - token_among(first + i, " ) end ");
+        if (depth == 0)
+            return i + 1;
+    }
+    return 0;
+}
+
+/* Whether the name, as it stands, is a result of a CASE that is the whole expression. */
+static bool is_final_choice(const struct token *name)
+{
+    int depth = 0;
+    const struct token *first = name;
+    while (first[-1].kind != TOKEN_EDGE) {
+        first--;
+        depth += token_among(first, " ( case ") - token_among(first, " ) end ");
+    }
+    return depth == 1 && token_among(name - 1, " then else ")
+           && token_among(name + 1, " when else end ") && token_among(first, " case ")
+           && first[operand_length(first)].kind == TOKEN_EDGE;
+}
+
 static enum usage usage_of(const struct token *name)
 {
     const struct token *before = name - 1;
@@ -191,23 +256,77 @@ static enum usage usage_of(const struct token *name)
         return USAGE_SPELLING;
     if (!stands_alone(name))
         return USAGE_NUMBER;
-    if (token_among(after, ORDERING) || token_among(after, EQUALITY)) {
+    if (token_among(after, EQUALITY)
+        || (token_among(before, " case ") && token_among(after, " when ")))
+        return operand->kind == TOKEN_STRING ? USAGE_SPELLING : USAGE_ANY;
+    if (token_among(after, ORDERING)) {
         if (operand->kind == TOKEN_STRING)
-            return USAGE_SPELLING;
-        if (token_among(after, EQUALITY))
-            return USAGE_ANY;
+            return USAGE_TEXT;
         return stands_alone(operand) ? USAGE_LIKE_NEXT : USAGE_NUMBER;
     }
-    if (token_among(before, ORDERING) || token_among(before, EQUALITY)) {
+    if (token_among(before, EQUALITY))
+        return before[-1].kind == TOKEN_STRING ? USAGE_SPELLING : USAGE_ANY;
+    if (token_among(before, ORDERING)) {
         if (before[-1].kind == TOKEN_STRING)
-            return USAGE_SPELLING;
-        return token_among(before, EQUALITY) || stands_alone(before - 1) ? USAGE_ANY : USAGE_NUMBER;
+            return USAGE_TEXT;
+        return stands_alone(before - 1) ? USAGE_ANY : USAGE_NUMBER;
     }
     if (token_among(before, " and or not when ") || token_among(after, " and or "))
         return USAGE_NUMBER;
-    if (before->kind == TOKEN_EDGE || token_among(enclosing_function(name), TEXT_FUNCTIONS))
-        return token_among(before, " , ") ? USAGE_ANY : USAGE_SPELLING;
-    return token_among(enclosing_function(name), NUMBER_FUNCTIONS) ? USAGE_NUMBER : USAGE_ANY;
+    const struct token *function = enclosing_function(name);
+    if (token_among(function, NUMBER_FUNCTIONS)
+        || (token_among(function, " substr ") && token_among(before, " , ")))
+        return USAGE_NUMBER;
+    if (before->kind == TOKEN_EDGE || token_among(function, TEXT_FUNCTIONS) || is_final_choice(name)
+        || (token_among(after, " as ") && token_among(operand, " text ")))
+        return USAGE_SPELLING;
+    return USAGE_ANY;
+}
+
+/* A name that is ordered against a string has its own check. */
+static bool is_numeric_rival(const struct token *rival, const struct token *operand)
+{
+    return rival->kind == TOKEN_NUMBER || token_among(rival, " - ")
+           || (rival->kind == TOKEN_NAME && operand->kind != TOKEN_STRING);
+}
+
+/* Names are checked as they are bound; what is worked out can only be checked as it runs. */
+static const char *guard_for(const struct token *first, const struct token *last)
+{
+    if (first->kind == TOKEN_NAME || first->kind == TOKEN_NUMBER)
+        return NULL;
+    const struct token *rival;
+    const struct token *after = operator_after(last, &rival);
+    if (token_among(first - 1, " || ") || token_among(after, " || "))
+        return "as_text";
+    const bool needs_number =
+        token_among(first - 1, ARITHMETIC) || token_among(after, ARITHMETIC)
+        || (token_among(first - 1, ORDERING) && is_numeric_rival(first - 2, first))
+        || (token_among(after, ORDERING) && is_numeric_rival(rival, first));
+    return needs_number ? "as_number" : NULL;
+}
+
+static bool guard_operands(struct expression *expression, size_t *fault_at, GError **error)
+{
+    for (struct token *first = token_at(expression, 1); first->kind != TOKEN_EDGE; first++) {
+        const size_t length = operand_length(first);
+        const bool is_argument_list =
+            token_among(first, " ( ")
+            && (token_among(first - 1, " in ") || operand_length(first - 1) > 1)
+            && !token_among(first - 1, " ( case ");
+        if (!length || is_argument_list)
+            continue;
+        struct token *last = first + length - 1;
+        if ((token_among(first - 1, ARITHMETIC) && token_among(last + 1, " || "))
+            || (token_among(first - 1, " || ") && token_among(last + 1, ARITHMETIC))) {
+            *fault_at = first->offset;
+            return input_fail(error, "bad expression: || joins before arithmetic is done; put the "
+                                     "arithmetic in parentheses");
+        }
+        first->opens_guard = guard_for(first, last);
+        last->closes_guard |= first->opens_guard != NULL;
+    }
+    return true;
 }
 
 /* Where SQLite's complaint, `near "x": syntax error`, points. */
@@ -217,8 +336,10 @@ static const struct token *token_complained_of(const struct expression *expressi
     for (const struct token *token = token_at(expression, 1); token->kind != TOKEN_EDGE; token++) {
         g_autofree char *near = g_strdup_printf("\"%s\"", token->text);
         g_autofree char *function = g_strdup_printf("function: %s", token->text);
+        g_autofree char *column = g_strdup_printf("column: %s", token->text);
         if (token->kind != TOKEN_NAME
-            && (strstr(complaint, near) || g_str_has_suffix(complaint, function)))
+            && (strstr(complaint, near) || g_str_has_suffix(complaint, function)
+                || g_str_has_suffix(complaint, column)))
             return token;
     }
     return NULL;
@@ -231,7 +352,11 @@ static bool prepare(struct expression *expression, size_t *fault_at, GError **er
         if (token->kind == TOKEN_NAME)
             token->usage = usage_of(token);
         g_string_append(sql, token_among(token, " / ") ? " * 1.0 " : " ");
+        if (token->opens_guard)
+            g_string_append_printf(sql, "%s(", token->opens_guard);
         g_string_append(sql, token->kind == TOKEN_NAME ? "?" : token->text);
+        if (token->closes_guard)
+            g_string_append_c(sql, ')');
     }
     g_string_append(sql, " )");
     if (sqlite3_prepare_v2(engine(), sql->str, -1, &expression->statement, NULL) == SQLITE_OK)
@@ -261,7 +386,8 @@ struct expression *expression_new(const char *text, size_t *fault_at, GError **e
     expression->names = g_array_new(FALSE, FALSE, sizeof(unsigned));
     g_array_set_clear_func(expression->tokens, clear_token);
     size_t offset;
-    if (read_tokens(expression, &offset, error) && prepare(expression, &offset, error))
+    if (read_tokens(expression, &offset, error) && guard_operands(expression, &offset, error)
+        && prepare(expression, &offset, error))
         return g_steal_pointer(&expression);
     if (fault_at)
         *fault_at = offset;
@@ -341,6 +467,9 @@ static bool bind_names(struct expression *expression, const struct scope *scope,
         if (value && !is_number && name->usage == USAGE_NUMBER)
             return input_fail(error, "%s is '%s', which is not a number%s", name->text, value,
                               g_ascii_isdigit(*value) ? "; bytes() reads a size" : "");
+        if (is_number && name->usage == USAGE_TEXT)
+            return input_fail(error, "%s is the number %s, which can't be ordered against text",
+                              name->text, value);
         if (value && rival && is_number != value_is_number(rival))
             return input_fail(error, "'%s' and '%s' can't be ordered: only one is a number", rival,
                               value);
