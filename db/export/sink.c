@@ -12,8 +12,12 @@ static void write_field(const struct sink *sink, unsigned column, const char *te
     const bool by_tabs = sink->format == SINK_TSV;
     if (column)
         putc_unlocked(by_tabs ? '\t' : ',', sink->file);
-    if (!text || !*text)
+    if (!text || !*text) {
+        /* Readers skip a blank line, so the row would be lost. */
+        if (sink->names->len == 1)
+            fputs("\"\"", sink->file);
         return;
+    }
     const bool is_quoted = strpbrk(text, by_tabs ? "\t\"\r\n" : ",\"\r\n") != NULL;
     if (is_quoted)
         putc_unlocked('"', sink->file);

@@ -74,7 +74,7 @@ bool read_json(char *text, struct rows *rows, GError **error)
 {
     const char *end = text + strlen(text);
     unsigned line = 1;
-    for (const char *at = text; *(at += strspn(at, " \t"));) {
+    for (const char *at = text; *(at += strspn(at, " \t,"));) {
         const char *next = strchrnul(at, '\n');
         if (starts_json(at)) {
             json_error_t fault;
