@@ -61,13 +61,16 @@ bool duration_parse(const char *text, int64_t *seconds, GError **error)
     g_autofree char *lower = g_ascii_strdown(text, -1);
     const double total = MAX(read_with_units(lower), read_as_clock(lower));
     if (total < 0 && !text[strspn(text, "0123456789:.")])
-        return input_fail(error, "the time '%s' is ambiguous; give units (90s, 20m, 1h30m) or "
-                                 "HH:MM:SS", text);
+        return input_fail(error,
+                          "the time '%s' is ambiguous; give units (90s, 20m, 1h30m) or "
+                          "HH:MM:SS",
+                          text);
     if (total < 0)
         return input_fail(error, "'%s' is not a time; write 90s, 20m, 1h30m or 1-00:00:00", text);
     if (total == 0 || total > (double)LONGEST_DAYS * DAY)
         return input_fail(error, "the time '%s' must be from 1s to %dd", text, LONGEST_DAYS);
-    *seconds = (int64_t)ceil(total);
+    /* In binary, 1.1 hours is a hair over 3960 seconds. */
+    *seconds = (int64_t)ceil(total * (1 - 1e-12));
     return true;
 }
 
