@@ -110,8 +110,8 @@ char *name_hint(const char *typed, const char *const *names)
         return g_strdup_printf(" (did you mean '%s'?)", nearest);
     GString *hint = g_string_new(NULL);
     for (size_t i = 0; names[i] && i <= MOST_LISTED; i++)
-        g_string_append_printf(hint, "%s%s", i ? ", " : " (known here: ",
-                               i < MOST_LISTED ? names[i] : "...");
+        g_string_append_printf(hint, "%s%s",
+                               i ? ", " : " (known here: ", i < MOST_LISTED ? names[i] : "...");
     if (hint->len)
         g_string_append_c(hint, ')');
     return g_string_free(hint, FALSE);

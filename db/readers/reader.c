@@ -140,8 +140,8 @@ static bool G_GNUC_PRINTF(4, 5)
 {
     va_list arguments;
     va_start(arguments, cause);
-    *pass->finding = (struct finding){verdict, NULL, g_strdup_vprintf(cause, arguments),
-                                      g_strdup(detail)};
+    *pass->finding =
+        (struct finding){verdict, NULL, g_strdup_vprintf(cause, arguments), g_strdup(detail)};
     va_end(arguments);
     return false;
 }

@@ -77,8 +77,8 @@ static void call_regexp(sqlite3_context *context, int count G_GNUC_UNUSED,
     struct regex *regex = kept ? kept : regex_new(pattern, NULL, &error);
     size_t offset = 0;
     if (regex)
-        sqlite3_result_int(context, regex_search(regex, text, strlen(text), &offset, &error)
-                                        == REGEX_MATCH);
+        sqlite3_result_int(context,
+                           regex_search(regex, text, strlen(text), &offset, &error) == REGEX_MATCH);
     if (error)
         sqlite3_result_error(context, error->message, -1);
     if (regex && !kept)

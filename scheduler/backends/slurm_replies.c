@@ -35,17 +35,24 @@ static char *find_job_id(const char *out)
 /* The phrases are those of src/common/slurm_errno.c, and the names of accounting limits. */
 enum submit_outcome slurm_read_sbatch(const struct reply *reply, char **id)
 {
-    static const char *const in_doubt[] = {"Socket timed out", "Zero Bytes were transmitted",
-                                           "send failure",     "receive failure",
-                                           "shutdown failure", "missing socket",
+    static const char *const in_doubt[] = {"Socket timed out",
+                                           "Zero Bytes were transmitted",
+                                           "send failure",
+                                           "receive failure",
+                                           "shutdown failure",
+                                           "missing socket",
                                            NULL};
     static const char *const too_many[] = {"SubmitJob", "MaxJobCount",
                                            "Invalid job array specification",
                                            "Resource temporarily unavailable", NULL};
-    static const char *const away[] = {
-        "connect failure",      "Communication connection failure", "standby mode",
-        "Rate limit exceeded",  "System submissions disabled",      "Unable to create job record",
-        "Requested nodes are busy", NULL};
+    static const char *const away[] = {"connect failure",
+                                       "Communication connection failure",
+                                       "standby mode",
+                                       "Rate limit exceeded",
+                                       "System submissions disabled",
+                                       "Unable to create job record",
+                                       "Requested nodes are busy",
+                                       NULL};
     if (reply->status == 0)
         return (*id = find_job_id(reply->out)) ? SUBMIT_ACCEPTED : SUBMIT_UNKNOWN;
     if (reply->status < 0 || mentions_any(reply->err, in_doubt))
@@ -57,8 +64,8 @@ enum submit_outcome slurm_read_sbatch(const struct reply *reply, char **id)
 
 static enum job_news news_of_pending(const char *reason)
 {
-    static const char *const hopeless[] = {"PartitionConfig", "PartitionTimeLimit", "BadConstraints",
-                                           "PerJobLimit", NULL};
+    static const char *const hopeless[] = {"PartitionConfig", "PartitionTimeLimit",
+                                           "BadConstraints", "PerJobLimit", NULL};
     if (mentions_any(reason, hopeless))
         return NEWS_NEVER_STARTS;
     return strstr(reason, "ReqNodeNotAvail") ? NEWS_QUEUED_FOR_HOST : NEWS_QUEUED;
@@ -67,7 +74,8 @@ static enum job_news news_of_pending(const char *reason)
 /* A state that this doesn't know counts as live: waiting is safer than running twice. */
 static enum job_news news_of(const char *state, const char *reason)
 {
-    static const char *const queued[] = {"PENDING", "REQUEUE", "RESV_DEL_HOLD", "SPECIAL_EXIT", NULL};
+    static const char *const queued[] = {"PENDING", "REQUEUE", "RESV_DEL_HOLD", "SPECIAL_EXIT",
+                                         NULL};
     static const char *const failed[] = {"FAILED",    "TIMEOUT",  "OUT_OF_MEMORY", "NODE_FAIL",
                                          "BOOT_FAIL", "DEADLINE", "PREEMPTED",     NULL};
     static const char cancelled_by[] = "CANCELLED by ";
@@ -157,8 +165,8 @@ static int64_t read_time(const char *text)
     const unsigned count = g_strv_length(parts);
     int64_t seconds = 0;
     for (unsigned i = 0; i < count; i++)
-        seconds += CLAMP(g_ascii_strtoll(parts[i], NULL, 10), 0, G_MAXINT32)
-                   * unit_seconds[count - 1 - i];
+        seconds +=
+            CLAMP(g_ascii_strtoll(parts[i], NULL, 10), 0, G_MAXINT32) * unit_seconds[count - 1 - i];
     return seconds;
 }
 

@@ -350,7 +350,8 @@ const struct node *forest_parse(struct forest *forest, GBytes *source, const cha
                             .line_count = g_strv_length(lines),
                             .anchors = anchors};
     yaml_parser_initialize(&parser.yaml);
-    yaml_parser_set_input_string(&parser.yaml, (const unsigned char *)(length ? bytes : ""), length);
+    yaml_parser_set_input_string(&parser.yaml, (const unsigned char *)(length ? bytes : ""),
+                                 length);
     const struct node *root = read_stream(&parser, error);
     yaml_event_delete(&parser.event);
     yaml_parser_delete(&parser.yaml);

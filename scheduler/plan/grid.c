@@ -281,7 +281,8 @@ static bool add_product(const struct builder *builder, struct grid *grid, const 
                                  "'%s' has no values; a list is written [1, 2, 4]", key->text);
         if (!add_axis(builder, product, names->str, key->place, values, error))
             return false;
-        for (char **name = ((struct axis *)product->pdata[product->len - 1])->names; *name; name++) {
+        for (char **name = ((struct axis *)product->pdata[product->len - 1])->names; *name;
+             name++) {
             json_put_text(grid->point, *name, "");
             if (axes_naming(product, *name) > 1)
                 return input_fail_at(error, key->place, "'%s' is on two axes; keep one", *name);
@@ -304,9 +305,8 @@ static bool complete_product(const struct builder *builder, const struct grid *g
             continue;
         const struct node *var = node_get(builder->source->vars, name);
         if (!var)
-            return input_fail_at(error, place,
-                                 "this part of the grid lacks '%s'; add it here, or to 'vars'",
-                                 name);
+            return input_fail_at(
+                error, place, "this part of the grid lacks '%s'; add it here, or to 'vars'", name);
         if (!add_axis(builder, product, name, place, var, error))
             return false;
     }

@@ -62,8 +62,8 @@ static bool expand_pattern(GString *name, const char *rest, GPtrArray *hosts, GE
 static size_t word_length(const char *text)
 {
     size_t length = 0;
-    for (bool in_brackets = false; text[length] && (in_brackets || !strchr(SEPARATORS, text[length]));
-         length++)
+    for (bool in_brackets = false;
+         text[length] && (in_brackets || !strchr(SEPARATORS, text[length])); length++)
         in_brackets = text[length] == '[' || (in_brackets && text[length] != ']');
     return length;
 }
