@@ -1,0 +1,65 @@
+#include "tests/unit/unit.h"
+
+static void append_node(GString *text, const struct node *node)
+{
+    g_string_append(text, node->kind == NODE_SCALAR ? node->text : "(");
+    for (unsigned i = 0; i < node_size(node); i++) {
+        g_string_append(text, i ? " " : "");
+        if (node->kind == NODE_MAP)
+            g_string_append_printf(text, "%s=", node_key(node, i)->text);
+        append_node(text, node_item(node, i));
+    }
+    g_string_append(text, node->kind == NODE_SCALAR ? "" : ")");
+}
+
+static char *tree(const char *input, GError **error)
+{
+    SCOPED(forest) forest = forest_new();
+    const struct node *root = parse_yaml(forest, input, error);
+    if (!root)
+        return NULL;
+    GString *text = g_string_new(NULL);
+    append_node(text, root);
+    return g_string_free(text, FALSE);
+}
+
+TEST(yaml_is_read_as_typed_with_its_aliases)
+{
+    CHECK_EXAMPLES(tree, {"a: [1.10, 010, no, ~]", "(a=(1.10 010 no ~))"}, {"# nothing\n", "()"},
+                   {"\xef\xbb\xbf---\r\na: 1\r\n---\r\n", "(a=1)"},
+                   {"a: &d {x: 1, y: 2}\nb: {y: 3, <<: *d}\nc: {<<: [*d, {z: 4}], x: 5}",
+                    "(a=(x=1 y=2) b=(y=3 x=1) c=(x=5 y=2 z=4))"});
+}
+
+TEST(bad_yaml_is_refused_at_its_place)
+{
+    CHECK_EXAMPLES(tree, {"a: 1\na: 2", "!t.yaml:2:1: 'a' is already set on line 1"},
+                   {"a:\n\tb: 1", "!not tabs"}, {"a: \"\\d\"", "!single quotes"},
+                   {"a: &x [*x]", "!no anchor &x"}, {"a: ! grep", "!leading '!'"},
+                   {"a: 1\n---\nb: 2", "!t.yaml:3:1: a second YAML document"},
+                   {"a: 1\nb: \xff", "!t.yaml:2:4: "}, {"<<: 1", "!takes a map"},
+                   {"a: \"\\0\"", "!NUL"});
+}
+
+static char *place_of_mark(const char *input, GError **error)
+{
+    SCOPED(forest) forest = forest_new();
+    const struct node *scalar = node_get(parse_yaml(forest, input, error), "a");
+    return place_prefix(node_place_at(scalar, strcspn(scalar->text, "?")));
+}
+
+TEST(a_character_of_a_value_knows_its_line_and_column)
+{
+    CHECK_EXAMPLES(place_of_mark, {"a: x?", "t.yaml:1:5: "}, {"a: '\xc3\xa9?'", "t.yaml:1:6: "},
+                   {"a: |\n\n  x\n   y?\n", "t.yaml:4:5: "});
+}
+
+int run_document_tests(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(yaml_is_read_as_typed_with_its_aliases),
+        cmocka_unit_test(bad_yaml_is_refused_at_its_place),
+        cmocka_unit_test(a_character_of_a_value_knows_its_line_and_column),
+    };
+    return cmocka_run_group_tests_name("document", tests, NULL, NULL);
+}

@@ -1,0 +1,83 @@
+#include "scheduler/plan/batches.h"
+#include "scheduler/plan/hostlist.h"
+#include "tests/unit/unit.h"
+
+static char *joined(GPtrArray *hosts)
+{
+    g_ptr_array_add(hosts, NULL);
+    return g_strjoinv(" ", (char **)hosts->pdata);
+}
+
+static char *from_list(const char *input, GError **error)
+{
+    g_autoptr(GPtrArray) hosts = g_ptr_array_new_with_free_func(g_free);
+    return hostlist_expand(input, hosts, error) ? joined(hosts) : NULL;
+}
+
+static char *from_file(const char *input, GError **error)
+{
+    g_autofree char *text = text_from_bytes(input, strlen(input));
+    g_autoptr(GPtrArray) hosts = g_ptr_array_new_with_free_func(g_free);
+    return hostlist_read_file(text, "hosts", hosts, error) ? joined(hosts) : NULL;
+}
+
+TEST(host_lists_keep_order_padding_and_repeats)
+{
+    CHECK_EXAMPLES(from_list, {"n[09-10,3],b b", "n09 n10 n3 b b"},
+                   {"r[1-2]x[1-2].ib", "r1x1.ib r1x2.ib r2x1.ib r2x2.ib"},
+                   {"n[1-", "!never closed"}, {"n[3-1]", "!rising"}, {"n[]", "!rising"},
+                   {"n[1,]", "!rising"}, {"n1]", "!bad host 'n1]'"}, {"-n", "!letters and digits"});
+}
+
+TEST(host_files_lose_their_slots_and_comments)
+{
+    CHECK_EXAMPLES(from_file,
+                   {"# rack\r\n\r\na slots=4 # new\r\nb:4\r\nc 4\r\nn[1-2]", "a b c n1 n2"},
+                   {"a\n  b/c\n", "!hosts:2:3: bad host"});
+}
+
+TEST(random_host_lists_agree_with_counting)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
+    for (int round = 0; round < 300; round++) {
+        g_autoptr(GString) list = g_string_new(NULL);
+        g_autoptr(GString) wanted = g_string_new(NULL);
+        for (int words = g_rand_int_range(random, 1, 4); words > 0; words--) {
+            g_autofree char *stem = random_text(random, "abn1", 1, 3);
+            g_string_append_printf(list, "%s[", stem);
+            for (int ranges = g_rand_int_range(random, 1, 4); ranges > 0; ranges--) {
+                const int width = g_rand_int_range(random, 1, 5);
+                const int low = g_rand_int_range(random, 0, 110);
+                const int high = low + g_rand_int_range(random, 0, 12);
+                g_string_append_printf(list, "%0*d-%0*d%s", width, low, width, high,
+                                       ranges > 1 ? "," : "],");
+                for (int number = low; number <= high; number++)
+                    g_string_append_printf(wanted, " %s%0*d", stem, width, number);
+            }
+        }
+        check_examples(from_list, &(struct example){list->str, wanted->str + 1}, 1);
+    }
+}
+
+TEST(batches_leave_out_only_a_small_or_odd_remainder)
+{
+    static const struct {
+        struct batch_rule rule;
+        unsigned hosts, covered;
+    } cases[] = {{{18, 2, false}, 36, 36}, {{18, 2, false}, 37, 36}, {{18, 2, false}, 39, 39},
+                 {{18, 2, true}, 39, 38},  {{18, 4, true}, 21, 18},  {{18, 2, false}, 1, 0},
+                 {{18, 2, true}, 5, 4},    {{1, 1, false}, 3, 3}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        assert_int_equal(batch_rule_covers(&cases[i].rule, cases[i].hosts), cases[i].covered);
+}
+
+int run_host_tests(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(host_lists_keep_order_padding_and_repeats),
+        cmocka_unit_test(host_files_lose_their_slots_and_comments),
+        cmocka_unit_test(random_host_lists_agree_with_counting),
+        cmocka_unit_test(batches_leave_out_only_a_small_or_odd_remainder),
+    };
+    return cmocka_run_group_tests_name("host", tests, NULL, NULL);
+}

@@ -1,0 +1,77 @@
+#include "scheduler/backends/slurm_replies.h"
+#include "tests/unit/unit.h"
+
+/* The input is stdout; or stderr, with exit status 1, where it begins with "error". */
+static char *submitted(const char *input, GError **error G_GNUC_UNUSED)
+{
+    static const char *const outcomes[] = {"accepted", "refused", "too many", "deferred",
+                                           "unknown"};
+    const bool failed = g_str_has_prefix(input, "error");
+    const struct reply reply = {failed, (char *)(failed ? "" : input),
+                                (char *)(failed ? input : "sbatch: error: sleeping and retrying")};
+    g_autofree char *id = NULL;
+    const enum submit_outcome outcome = slurm_read_sbatch(&reply, &id);
+    return g_strjoin(" ", outcomes[outcome], id, NULL);
+}
+
+TEST(a_reply_of_sbatch_tells_whether_a_job_exists)
+{
+    CHECK_EXAMPLES(submitted, {"12;east\n", "accepted 12"}, {"5 hours left\n12\n", "accepted 12"},
+                   {"Submitted batch job 12 on cluster east\n", "accepted 12"},
+                   {"12\n13\n", "unknown"}, {"", "unknown"},
+                   {"error: Socket timed out on send/recv operation", "unknown"},
+                   {"error: Unable to contact slurm controller (connect failure)", "deferred"},
+                   {"error: QOSMaxSubmitJobPerUserLimit", "too many"},
+                   {"error: Invalid qos specification", "refused"});
+}
+
+/* The news of element 1 of the submission named c. */
+static char *news(const char *input, GError **error G_GNUC_UNUSED)
+{
+    static const char *const words[] = {"unlisted", "none",      "queued", "for host", "never",
+                                        "running",  "completed", "failed", "cancelled"};
+    g_autoptr(GPtrArray) jobs = job_list_new();
+    struct job *job = g_new(struct job, 1);
+    *job = (struct job){.name = g_strdup("c"), .element = 1};
+    g_ptr_array_add(jobs, job);
+    if (!slurm_read_jobs(input, jobs))
+        return g_strdup("unreadable");
+    return g_strjoin(" ", words[job->news], job->scheduler_id, job->reason, NULL);
+}
+
+TEST(a_job_gets_the_news_of_its_own_row)
+{
+    CHECK_EXAMPLES(
+        news, {"", "unlisted"}, {"7_1|RUNNING|None|other\n7_10|RUNNING|None|c\n", "unlisted"},
+        {"CLUSTER: east\n7_[1-9%2]|PENDING|Priority|c\n", "queued 7_1 Priority"},
+        {"7_1|COMPLETED|0:0|c\n7_[2-9]|PENDING|None|c\n", "completed 7_1 COMPLETED"},
+        {"7_1|PENDING|PartitionTimeLimit|c", "never 7_1 PartitionTimeLimit"},
+        {"7_1|PENDING|ReqNodeNotAvail, n1|c", "for host 7_1 ReqNodeNotAvail, n1"},
+        {"7_1|NOVEL|None|c", "running 7_1 NOVEL"}, {"7_1|TIMEOUT|0:0|c", "failed 7_1 TIMEOUT"},
+        {"7_1|CANCELLED|None|c", "cancelled 7_1 CANCELLED"},
+        {"7_1|CANCELLED by 4000000000|0:0|c", "failed 7_1 CANCELLED by 4000000000"},
+        {"JOBID NAME ST\n  7_1 c R\n", "unreadable"});
+}
+
+TEST(sinfo_gives_hosts_and_time_limits)
+{
+    g_autoptr(GPtrArray) hosts = slurm_read_hosts(
+        "a|p*|idle~\nb|p*|drained\nc|p*|idle*\nd|p*|powered_down\ne|q|idle\n", true);
+    const char *const troubles[] = {NULL, "drained", "idle*", NULL};
+    assert_int_equal(hosts->len, G_N_ELEMENTS(troubles));
+    for (unsigned i = 0; i < G_N_ELEMENTS(troubles); i++)
+        assert_int_equal(g_strcmp0(((struct host *)hosts->pdata[i])->trouble, troubles[i]), 0);
+    assert_int_equal(slurm_read_limit("p*|1-02:00:00\nq|30:00\nr|infinite\n", true), 93600);
+    assert_int_equal(slurm_read_limit("p*|1-02:00:00\nq|30:00\nr|infinite\n", false), 1800);
+    assert_int_equal(slurm_read_limit("p*|infinite\n", true), 0);
+}
+
+int run_slurm_tests(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_reply_of_sbatch_tells_whether_a_job_exists),
+        cmocka_unit_test(a_job_gets_the_news_of_its_own_row),
+        cmocka_unit_test(sinfo_gives_hosts_and_time_limits),
+    };
+    return cmocka_run_group_tests_name("slurm", tests, NULL, NULL);
+}

@@ -1,0 +1,180 @@
+#include "db/readers/formats.h"
+#include "db/store/value.h"
+#include "tests/unit/unit.h"
+
+#define CLEAN "op|size|time / read|4|1.10 / write|16|2e-3"
+
+static char *table(const char *input, GError **error)
+{
+    g_autofree char *text = text_from_bytes(input, strlen(input));
+    SCOPED(rows) rows = rows_new();
+    return read_table(text, rows, error) ? rows_text(rows) : NULL;
+}
+
+TEST(a_table_reads_alike_however_it_was_saved)
+{
+    CHECK_EXAMPLES(
+        table, {"op,size,time\rread,4,1.10\rwrite,16,2e-3\r", CLEAN},
+        {"op,size,time,\nread,4,1.10,\nwrite,16,2e-3,\n", CLEAN},
+        {"sep=;\nop;size;time\nread;4;1.10\n;;\nwrite;16;2e-3\n", CLEAN},
+        {"Results,,\n,,\nop,size,time\nread,4,1.10\n\"\",\"\",\"\"\nwrite,16,2e-3\n", CLEAN},
+        {"Three word title\n# note\nop, size, time\nread, 4, 1.10\nwrite, 16, 2e-3\n", CLEAN},
+        {"a\nb\nc\nd\n\nop,size,time\nread,4,1.10\nwrite,16,2e-3\n", CLEAN},
+        {"Results:\nop    size time\n----- ---- ----\nread     4 1.10\nwrite   16 2e-3\n", CLEAN},
+        {"\top size time\n\tread 4 1.10\n\twrite 16 2e-3\n", CLEAN},
+        {"# seed: 1\n#op size time\nread 4 1.10\n# half way\nwrite 16 2e-3\n", CLEAN});
+}
+
+TEST(a_cell_is_kept_as_it_was_printed)
+{
+    CHECK_EXAMPLES(
+        table, {"n,via\n1,verbs;rxm\n2,tcp;rxm\n", "n|via / 1|verbs;rxm / 2|tcp;rxm"},
+        {"job hosts\nx n1,n2\ny n3,n4\n", "job|hosts / x|n1,n2 / y|n3,n4"},
+        {"My results for today\nop name,time\nseq read,1\n", "op name|time / seq read|1"},
+        {"a,b\n\"x, \"\"y\"\" \",010\n", "a|b / x, \"y\" |010"},
+        {"a\tb\tc\n\t1\t\n2\t\t5\"\n", "a|b|c / |1| / 2||5\""},
+        {"op,time\nread,NaN\nwrite,2\n", "op|time / read|NaN / write|2"},
+        {"host state\nn1 up\n", "host|state / n1|up"}, {"time\n1.5\n2\n", "time / 1.5 / 2"});
+}
+
+TEST(a_doubtful_table_is_refused_with_the_cause)
+{
+    CHECK_EXAMPLES(
+        table, {"", "!no header"}, {"1 2\n3 4\n", "!line 1 has numbers, but no header"},
+        {"a,b\n", "!no row follows"}, {"a,a\n1,2\n", "!'a' twice"},
+        {"a,,c\n1,2,3\n", "!column 2, which has no name"},
+        {"a,b\n1\n", "!line 2 has 1 fields, but the header on line 1 has 2"},
+        {"a b c\n1 2\n3 4\n", "!line 2 has 2 fields"}, {"a,b\n1,2\nDone\n", "!line 3 has 1 fields"},
+        {"a,b\n1,2\n3,", "!line 3 is cut short"}, {"a;b\n1,5;2,5\n3,5;4,5\n", "!decimal comma"},
+        {"a,b\n1,\"x\n,y\"\n", "!line 2 has a quoted cell"},
+        {"a,b\n1,\"x\"y\n", "!line 2 has a quoted cell"},
+        {"si\nze,time\n1,2\n", "!line 1 could be a title"},
+        {"host state note\nn1 up\nn2 up\n", "!line 1 could be a title"},
+        {"My results\nop time\nread 1\n", "!line 2 has 'time' where other rows have numbers"},
+        {"Results, final\nsize,time\n1,2\n", "!line 2 has 'size'"},
+        {"My results\nsize time\n4k 1ms\n", "!line 2 has 'size'"},
+        {"time,\n1,\n2,\n", "!no header"}, {"size,time\nB,us\n1,2\n", "!line 2 has 'B'"},
+        {"size,lat\n1,2\nsize,bw\n1,3\n", "!line 3 has 'size'"},
+        {"size time\n1 2\nAll done\n", "!line 3 has 'All'"});
+}
+
+struct sample {
+    GPtrArray *lines;
+    GString *rows; /* as rows_text() gives them */
+    const char *separator;
+};
+
+static struct sample random_sample(GRand *random, bool may_lack_numbers)
+{
+    static const char *const separators[] = {"\t", ",", ";", " ", "   ", ", "};
+    struct sample sample = {g_ptr_array_new_with_free_func(g_free), g_string_new(NULL),
+                            separators[g_rand_int_range(random, 0, G_N_ELEMENTS(separators))]};
+    const int width = g_rand_int_range(random, 2, 6);
+    const int height = g_rand_int_range(random, 2, 6);
+    const int numeric_columns = g_rand_int_range(random, !may_lack_numbers, 1 << width);
+    const bool is_quoted = g_rand_int_range(random, 0, 4) == 0;
+    for (int row = 0; row < height; row++) {
+        GString *line = g_string_new(NULL);
+        for (int i = 0; i < width; i++) {
+            const bool is_number = row && (numeric_columns >> i & 1);
+            g_autofree char *stem = random_text(random, is_number ? "0123456789" : "pqrstu", 1, 4);
+            const char *inner = is_quoted && row && !is_number ? sample.separator : "";
+            g_autofree char *cell = is_number ? g_strdup_printf("%s.%d", stem, i)
+                                              : g_strdup_printf("%s%s%c", stem, inner, 'a' + i);
+            g_string_append_printf(line, is_quoted ? "%s\"%s\"" : "%s%s", i ? sample.separator : "",
+                                   cell);
+            g_string_append_printf(sample.rows, "%s%s", i ? "|" : row ? " / " : "", cell);
+        }
+        g_ptr_array_add(sample.lines, g_string_free(line, FALSE));
+    }
+    g_ptr_array_add(sample.lines, NULL);
+    return sample;
+}
+
+static void sample_clear(struct sample *sample)
+{
+    g_ptr_array_unref(sample->lines);
+    g_string_free(sample->rows, TRUE);
+}
+
+TEST(random_tables_survive_random_dressing)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
+    for (int round = 0; round < 2000; round++) {
+        struct sample sample = random_sample(random, false);
+        char **lines = (char **)sample.lines->pdata;
+        const char *end = g_rand_boolean(random) ? "\r\n" : "\n";
+        g_autoptr(GString) text = g_string_new(g_rand_boolean(random) ? "\xef\xbb\xbf" : "");
+        if (g_rand_boolean(random))
+            g_string_append_printf(text, "Results of run 7 on the big machine%s", end);
+        g_string_append(text, lines[0]);
+        for (char **line = lines + 1; *line; line++) {
+            if (g_rand_int_range(random, 0, 4) == 0)
+                g_string_append_printf(text, "%s%s", end,
+                                       g_rand_boolean(random) ? sample.separator : lines[0]);
+            g_string_append_printf(text, "%s%s", end, *line);
+        }
+        g_string_append(text, g_rand_boolean(random) ? end : "");
+        check_examples(table, &(struct example){text->str, sample.rows->str}, 1);
+        sample_clear(&sample);
+    }
+}
+
+TEST(a_table_with_a_line_split_anywhere_is_refused)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
+    for (int round = 0; round < 400; round++) {
+        struct sample sample = random_sample(random, true);
+        g_autofree char *whole = g_strjoinv("\n", (char **)sample.lines->pdata);
+        check_examples(table, &(struct example){whole, sample.rows->str}, 1);
+        for (int at = 1; whole[at]; at++) {
+            g_autofree char *split = g_strdup_printf("%.*s\n%s\n", at, whole, whole + at);
+            if (whole[at] != '\n' && whole[at - 1] != '\n')
+                check_examples(table, &(struct example){split, "!line"}, 1);
+        }
+        sample_clear(&sample);
+    }
+}
+
+TEST(a_table_with_a_cell_too_many_or_too_few_is_refused)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
+    for (int round = 0; round < 2000; round++) {
+        struct sample sample = random_sample(random, true);
+        char **lines = (char **)sample.lines->pdata;
+        char **line = lines + g_rand_int_range(random, 0, (int)sample.lines->len - 1);
+        g_autofree char *whole = *line;
+        *line = g_rand_boolean(random)
+                    ? g_strconcat(whole, sample.separator, "x", NULL)
+                    : g_strndup(whole, (size_t)(g_strrstr(whole, sample.separator) - whole));
+        g_autofree char *ragged = g_strjoinv("\n", lines);
+        check_examples(table, &(struct example){ragged, "!line"}, 1);
+        sample_clear(&sample);
+    }
+}
+
+TEST(comments_give_keys_units_and_directions)
+{
+    char text[] =
+        "# keys: size\n# units: size=B rate=MiB/s\n# better: rate=higher\nsize\trate\n1\t2\n";
+    SCOPED(rows) rows = rows_new();
+    assert_true(read_table(text, rows, NULL));
+    const struct column *rate = rows_find_column(rows, "rate");
+    assert_true(rows_find_column(rows, "size")->is_key && !rate->is_key);
+    assert_string_equal(rate->unit, "MiB/s");
+    assert_string_equal(rate->better, "higher");
+}
+
+int run_table_tests(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_table_reads_alike_however_it_was_saved),
+        cmocka_unit_test(a_cell_is_kept_as_it_was_printed),
+        cmocka_unit_test(a_doubtful_table_is_refused_with_the_cause),
+        cmocka_unit_test(random_tables_survive_random_dressing),
+        cmocka_unit_test(a_table_with_a_line_split_anywhere_is_refused),
+        cmocka_unit_test(a_table_with_a_cell_too_many_or_too_few_is_refused),
+        cmocka_unit_test(comments_give_keys_units_and_directions),
+    };
+    return cmocka_run_group_tests_name("table", tests, NULL, NULL);
+}
