@@ -140,8 +140,9 @@ static bool cut(const struct builder *builder, const struct batch_rule *rule, js
     const unsigned covered = batch_rule_covers(rule, count);
     if (!covered)
         return input_fail_at(error, builder->hosts->place,
-                             "%u usable hosts make no batch of at least %d; lower 'min_batch'",
-                             count, (int)rule->least);
+                             "a batch needs at least %d usable hosts, not %u; add hosts, or lower "
+                             "'min_batch'",
+                             (int)rule->least, count);
     for (unsigned from = 0; from < covered; from += (unsigned)rule->size)
         g_ptr_array_add(batches,
                         join_hosts(hosts, from, MIN(covered, from + (unsigned)rule->size)));

@@ -198,7 +198,7 @@ static bool expand_point(struct expansion *expansion, json_t *point, GError **er
                                   .hosts = expansion->sweep->batches->pdata[i],
                                   .position = expansion->position,
                                   .batch = i + 1};
-        bool is_kept;
+        bool is_kept = false;
         if (!derive_point(expansion, parameters, run.hosts, &is_kept, error)
             || (is_kept && !(run.settings = settings_for(expansion, parameters, run.hosts, error))))
             return false;

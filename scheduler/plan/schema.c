@@ -154,11 +154,12 @@ static const char *shape_words(unsigned shapes)
 static bool fail_unknown_key(const struct key *keys, unsigned level, const struct node *name,
                              GError **error)
 {
-    for (const struct key *outer = keys; outer->name; outer++)
-        if ((outer->members == job_keys || outer->members == hosts_keys)
-            && find_key(outer->members, name->text))
-            return input_fail_at(error, name->place, "unknown key '%s'; it belongs under '%s'",
-                                 name->text, outer->name);
+    const char *outer = find_key(job_keys, name->text)     ? "job"
+                        : find_key(hosts_keys, name->text) ? "hosts"
+                                                           : NULL;
+    if (keys == spec_keys && outer)
+        return input_fail_at(error, name->place, "unknown key '%s'; it belongs under '%s'",
+                             name->text, outer);
     if (keys == job_keys && find_key(spec_keys, name->text))
         return input_fail_at(error, name->place, "unknown key '%s'; it belongs outside 'job'",
                              name->text);
@@ -209,6 +210,8 @@ static bool check_map(const struct node *map, const struct key *keys, unsigned l
         const struct key *key = find_key(keys, name->text);
         if (!key)
             return fail_unknown_key(keys, level, name, error);
+        if (!*name->text)
+            return input_fail_at(error, name->place, "this name is empty; give one");
         if (key->levels && !(key->levels & level))
             return input_fail_at(error, name->place, "'%s' belongs at the top level of the spec",
                                  name->text);

@@ -110,6 +110,20 @@ static bool read_assignments(struct loader *loader, GError **error)
     return true;
 }
 
+/* A var that is nothing but `$other` stays a list if that earlier var is one. */
+static const struct node *follow_alias(const struct node *vars, unsigned index)
+{
+    const struct node *value = node_item(vars, index);
+    for (unsigned i = 0; value->kind == NODE_SCALAR && i < index; i++) {
+        g_autofree char *bare = g_strconcat("$", node_key(vars, i)->text, NULL);
+        g_autofree char *braced = g_strconcat("${", node_key(vars, i)->text, "}", NULL);
+        if (node_item(vars, i)->kind != NODE_SCALAR
+            && (g_str_equal(value->text, bare) || g_str_equal(value->text, braced)))
+            return node_item(vars, i);
+    }
+    return value;
+}
+
 static bool resolve_vars(struct loader *loader, GError **error)
 {
     const struct node *written = node_get(loader->root, "vars");
@@ -118,7 +132,7 @@ static bool resolve_vars(struct loader *loader, GError **error)
     for (unsigned i = 0; i < node_size(written); i++) {
         const struct node *name = node_key(written, i);
         const struct node *override = node_get(loader->overrides, name->text);
-        const struct node *value = override ? override : node_item(written, i);
+        const struct node *value = override ? override : follow_alias(vars, i);
         if (!schema_check_name(name->text, name->place, error))
             return false;
         if (value->is_plain
