@@ -29,8 +29,11 @@ static int64_t experiment_of(struct store *store, int64_t sweep)
 int64_t results_experiment(struct store *store, const char *name)
 {
     int64_t id = SQL_NUMBER(store, "SELECT id FROM experiment WHERE name = ?", name);
-    if (id)
+    if (id) {
+        /* Names that differ in case alone would share a view, so they are one experiment. */
+        SQL_RUN(store, "UPDATE experiment SET name = ? WHERE id = ?", name, id);
         return id;
+    }
     id = SQL_INSERT(store, "INSERT INTO experiment (name) VALUES (?)", name);
     run_formatted(store,
                   "CREATE TABLE row_%" PRId64 " (attempt INTEGER NOT NULL REFERENCES attempt, "

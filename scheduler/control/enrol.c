@@ -31,6 +31,7 @@ struct stored_run {
     bool has_same_captures;
     bool has_same_place;
     bool failed_in_reading;
+    bool was_dropped;
 };
 
 struct enrolment *enrolment_new(void)
@@ -114,14 +115,14 @@ static struct stored_run find_run(struct store *store, const struct planned_run 
         " WHEN 'done' THEN 2 WHEN 'failed' THEN 3 ELSE 4 END, attempt.recipe,"
         " run.recipe = ?, pool = ? AND run.seconds = ? AND tries = ?, captures = ?,"
         " position = ? AND batch = ? AND turn = ? AND is_named,"
-        " outcome IN ('unreadable', 'rejected') OR result IS NOT NULL"
+        " outcome IN ('unreadable', 'rejected') OR result IS NOT NULL, NOT is_named"
         " FROM run LEFT JOIN attempt ON attempt.run = run.id AND number = attempts WHERE name = ?",
         ids.recipe, ids.pool, run->settings->seconds, run->settings->tries, run->captures,
         run->position, run->batch, run->turn, run->name)
-        stored = (struct stored_run){cursor_integer(&row, 0), (unsigned)cursor_integer(&row, 1),
-                                     cursor_integer(&row, 2), cursor_integer(&row, 3),
-                                     cursor_integer(&row, 4), cursor_integer(&row, 5),
-                                     cursor_integer(&row, 6), cursor_integer(&row, 7)};
+        stored = (struct stored_run){
+            cursor_integer(&row, 0), (unsigned)cursor_integer(&row, 1), cursor_integer(&row, 2),
+            cursor_integer(&row, 3), cursor_integer(&row, 4),           cursor_integer(&row, 5),
+            cursor_integer(&row, 6), cursor_integer(&row, 7),           cursor_integer(&row, 8)};
     return stored;
 }
 
@@ -165,7 +166,7 @@ static bool classify(struct enroller *enroller, const struct stored_run *stored,
     bool is_fresh = stored->state == RUN_HALTED;
     if (stored->state == RUN_DONE && !stored->has_same_recipe
         && stored->result_recipe != ids.recipe) {
-        if (!enroller->enrolment->changes->len)
+        if (!census->changed)
             describe_change(enroller, stored->result_recipe, run->settings->recipe);
         census->changed++;
         is_fresh = enroller->on_change == CHANGE_RERUN;
@@ -175,7 +176,8 @@ static bool classify(struct enroller *enroller, const struct stored_run *stored,
                    || (!stored->has_same_terms && !stored->failed_in_reading)
                    || (!stored->has_same_captures && !strstr(run->captures, CAPTURE_IN_RUN_DIR));
     }
-    enroller->must_reread |= !stored->has_same_captures;
+    /* One that comes back has missed any change of reading since it was dropped. */
+    enroller->must_reread |= !stored->has_same_captures || (stored->was_dropped && !is_fresh);
     census->fresh += is_fresh;
     census->pending += stored->state <= RUN_RUNNING;
     census->done += !is_fresh && stored->state == RUN_DONE;
@@ -225,6 +227,8 @@ static void drop_unnamed(const struct enroller *enroller, int64_t sweep)
         if (run < enroller->named->len && enroller->named->data[run])
             continue;
         enroller->enrolment->dropped++;
+        /* So that it is counted once, even where nothing is written. */
+        mark_named(enroller->named, run);
         if (!enroller->writes)
             continue;
         SQL_RUN(enroller->store, "UPDATE run SET is_named = 0 WHERE id = ?", run);
@@ -264,6 +268,8 @@ static bool reread(struct enroller *enroller, const struct experiment *experimen
                      enroller->on_change == CHANGE_RERUN, &rereading, error);
     g_autofree char *cause = rereading.cause;
     enroller->enrolment->reread += rereading.runs;
+    enroller->census.fresh += rereading.restarted;
+    enroller->census.failed = MAX(0, enroller->census.failed - rereading.no_longer_failed);
     if (!is_read || !rereading.spoilt)
         return is_read;
     if (!rereading.readable)
@@ -273,8 +279,9 @@ static bool reread(struct enroller *enroller, const struct experiment *experimen
             "Mend the spec, or give --rerun to run them again.",
             experiment->name, cause);
     plan_note(enroller->plan,
-              "%s: %" G_GINT64_FORMAT " runs that were done now count as failed: %s",
-              experiment->name, rereading.spoilt, cause);
+              "%s: %" G_GINT64_FORMAT " %s can't be read this way, and now %s as failed: %s",
+              experiment->name, rereading.spoilt, rereading.spoilt == 1 ? "run" : "runs",
+              rereading.spoilt == 1 ? "counts" : "count", cause);
     return true;
 }
 
@@ -337,7 +344,7 @@ static bool enrol_sweeps(struct enroller *enroller, GError **error)
             return false;
         add_census(enroller->enrolment, &enroller->census);
     }
-    if (store && plan->has_all_experiments && enroller->writes) {
+    if (store && plan->has_all_experiments) {
         g_autoptr(GArray) sweeps =
             SQL_NUMBERS(store, "SELECT id FROM sweep WHERE tag = ?", enroller->enrolment->tag);
         for (unsigned i = 0; i < sweeps->len; i++)
@@ -352,9 +359,13 @@ static bool fail_if_empty(const struct enrolment *enrolment, const struct plan *
     for (unsigned i = 0; i < plan->sweeps->len; i++)
         if (!((const struct planned_sweep *)plan->sweeps->pdata[i])->batches->len)
             return true;
-    return enrolment->all.total
-           || input_fail(error, "there are no runs: %s keeps no point",
-                         plan->where ? "--where" : "'where'");
+    if (enrolment->all.total)
+        return true;
+    if (plan->where)
+        return input_fail(error, "there are no runs: --where keeps no point");
+    const struct planned_sweep *first = plan->sweeps->pdata[0];
+    return input_fail_at(error, node_get(first->experiment->keys, "where")->place,
+                         "there are no runs: 'where' keeps no point of any experiment");
 }
 
 bool enrol_survey(struct campaign *campaign, struct plan *plan, struct enrolment *enrolment,
@@ -414,11 +425,12 @@ bool enrol_plan(struct campaign *campaign, struct plan *plan, enum on_change on_
     if (enrolment->all.changed && on_change == CHANGE_REFUSE)
         return input_fail(
             error,
-            "%" G_GINT64_FORMAT " runs of the tag '%s' are done, but what decides their "
+            "%" G_GINT64_FORMAT " %s of the tag '%s' %s done, but what decides the "
             "result has changed:\n%s"
             "Nothing was submitted. Give --rerun to run them again, --keep-results to "
             "keep them as they are, or a new --tag to have both.",
-            enrolment->all.changed, plan->tag, enrolment->changes->str);
+            enrolment->all.changed, enrolment->all.changed == 1 ? "run" : "runs", plan->tag,
+            enrolment->all.changed == 1 ? "is" : "are", enrolment->changes->str);
     if (!forecast_check(enrolment->forecast, checked, error))
         return false;
     store_pools(campaign->store, enrolment);

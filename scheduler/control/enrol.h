@@ -24,7 +24,7 @@ struct enrolment {
     struct sweep_census all;
     int64_t dropped; /* stored, and no longer named */
     int64_t reread;
-    GString *changes; /* what differs in the first changed run */
+    GString *changes; /* what differs in each experiment's first changed run */
     struct forecast *forecast;
     int64_t tag;
 };

@@ -50,6 +50,8 @@ bool reread_sweep(struct campaign *campaign, int64_t sweep, json_t *reading, str
         if (!attempts->len)
             continue;
         const bool had_rows = SQL_NUMBER(store, "SELECT result FROM run WHERE id = ?", run);
+        const bool had_failed =
+            SQL_NUMBER(store, "SELECT state = 'failed' FROM run WHERE id = ?", run);
         int64_t attempt;
         SCOPED(finding)
         finding = reread_attempts(&(struct rereader){campaign, sweep, reading, reader}, attempts,
@@ -61,7 +63,10 @@ bool reread_sweep(struct campaign *campaign, int64_t sweep, json_t *reading, str
                 finding->rows ? attempt : 0, run);
         rereading->runs++;
         rereading->readable += finding->rows != NULL;
-        if (!finding->rows && reruns)
+        const bool restarts = !finding->rows && reruns;
+        rereading->restarted += restarts;
+        rereading->no_longer_failed += had_failed && (restarts || finding->verdict == VERDICT_GOOD);
+        if (restarts)
             run_start_afresh(store, run);
         else if (!finding->rows && had_rows && !rereading->spoilt++)
             rereading->cause =

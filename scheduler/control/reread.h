@@ -8,6 +8,8 @@
 struct rereading {
     int64_t runs;
     int64_t readable;
+    int64_t restarted;
+    int64_t no_longer_failed;
     int64_t spoilt; /* were done, and can't be read now */
     char *cause;    /* of the first of those */
 };
