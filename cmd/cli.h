@@ -27,7 +27,7 @@ struct options {
     char *job;
     char *template;
     gboolean wait, once, serve, rerun, keep_results, redo;
-    gboolean list, script, watch, json, failed, all, raw;
+    gboolean help, list, script, watch, json, failed, all, raw;
 };
 
 struct invocation {
@@ -69,7 +69,7 @@ extern const struct subcommand init_command, plan_command, submit_command, resum
     status_command, show_command, logs_command, retry_command, cancel_command, export_command,
     query_command;
 
-/* `argv` begins with the command's name. Prints the help and exits if that is asked for. */
+/* `argv` begins with the command's name. Prints the help if that is asked for. */
 bool options_parse(const struct subcommand *command, char **argv, struct options *options,
                    GError **error);
 void options_clear(struct options *options);

@@ -43,8 +43,11 @@ static char *only_one_here(const char *const *endings, GError **error)
             g_ptr_array_add(found, g_strdup(name));
     g_ptr_array_sort(found, by_name);
     /* Beside YAML, a JSON file is far more likely an export than a spec. */
-    for (unsigned i = found->len; i-- > 0;)
-        if (found->len > 1 && g_str_has_suffix(found->pdata[i], ".json"))
+    bool has_yaml = false;
+    for (unsigned i = 0; i < found->len; i++)
+        has_yaml |= !g_str_has_suffix(found->pdata[i], ".json");
+    for (unsigned i = found->len; has_yaml && i-- > 0;)
+        if (g_str_has_suffix(found->pdata[i], ".json"))
             g_ptr_array_remove_index(found, i);
     if (found->len == 1)
         return g_strdup(found->pdata[0]);

@@ -79,12 +79,25 @@ static bool print_selection(const struct invocation *call, int64_t number, GErro
     return runs != NULL;
 }
 
+/* Each would silently win over the next. */
+static bool check_subject(const struct invocation *call, GError **error)
+{
+    const struct options *options = &call->options;
+    const bool selects =
+        options->failed || options->selector.where || options->selector.experiments;
+    if (options->job && (call->operand || selects || options->attempt))
+        return input_fail(error, "give --job or a choice of runs, not both");
+    return !call->operand || !selects
+           || input_fail(error, "give a run's id or --failed, -e and --where, not both");
+}
+
 static enum status run_logs(struct invocation *call, GError **error)
 {
     const struct options *options = &call->options;
     int64_t number = 0;
     const bool is_printed =
-        (!options->attempt || value_read_count(options->attempt, "--attempt", 1, &number, error))
+        check_subject(call, error)
+        && (!options->attempt || value_read_count(options->attempt, "--attempt", 1, &number, error))
         && open_up_to_date(call->campaign, false, error)
         && (options->job    ? print_job(call->campaign, options->job, error)
             : call->operand ? print_run(call->campaign, call->operand, number, error)

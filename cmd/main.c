@@ -40,7 +40,7 @@ static enum status run_command(char **argv, GError **error)
     const struct subcommand *command = find_command(argv[0], error);
     struct invocation call = {0};
     enum status status = STATUS_OK;
-    if (command && options_parse(command, argv, &call.options, error)
+    if (command && options_parse(command, argv, &call.options, error) && !call.options.help
         && invocation_locate(command, &call, error))
         status = command->run(&call, error);
     if (call.spec)

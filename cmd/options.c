@@ -56,6 +56,7 @@ static const struct option table[] = {
     LIST(TAKES_SELECTOR, "experiment", 'e', selector.experiments, "NAME", "Only that experiment"),
     TEXT(TAKES_SELECTOR, "where", 0, selector.where, "EXPR", "Only where the expression holds"),
     TEXT(TAKES_DIR, "dir", 0, dir, "DIR", "The state folder, if not NAME.campaign"),
+    {~0U, G_OPTION_ARG_NONE, "help", 'h', offsetof(struct options, help), NULL, "Print this help"},
     LIST(~0U, G_OPTION_REMAINING, 0, arguments, NULL, NULL),
 };
 
@@ -84,13 +85,17 @@ static bool check_choices(const struct options *options, GError **error)
         {options->wait && options->once, "--wait or --once"},
         {options->rerun && options->keep_results, "--rerun or --keep-results"},
         {options->list && options->script, "--list or --script"},
+        {options->template && options->arguments, "a campaign's name or --template"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(rivals); i++)
         if (rivals[i].are_both_given)
             return input_fail(error, "give %s, not both", rivals[i].names);
-    const char *tag = options->selector.tag;
-    return ((!tag || *tag) && (!options->dir || *options->dir))
-           || input_fail(error, "--%s is empty; give a name", tag && !*tag ? "tag" : "dir");
+    /* As from a shell variable that is not set. */
+    const char *empty = g_strcmp0(options->selector.tag, "") == 0 ? "--tag"
+                        : g_strcmp0(options->dir, "") == 0        ? "--dir"
+                        : g_strcmp0(options->output, "") == 0     ? "-o"
+                                                                  : NULL;
+    return !empty || input_fail(error, "%s is empty; give a name", empty);
 }
 
 bool options_parse(const struct subcommand *command, char **argv, struct options *options,
@@ -111,6 +116,8 @@ bool options_parse(const struct subcommand *command, char **argv, struct options
     g_autofree char *examples = g_strconcat("Examples:\n", command->examples, NULL);
     g_autoptr(GOptionContext) context = g_option_context_new(command->arguments);
     g_set_prgname(program);
+    /* GLib's own would exit with 0 even if the help could not be written. */
+    g_option_context_set_help_enabled(context, FALSE);
     g_option_context_set_summary(context, command->summary);
     g_option_context_set_description(context, examples);
     g_option_context_add_main_entries(context, entries, NULL);
@@ -129,7 +136,11 @@ bool options_parse(const struct subcommand *command, char **argv, struct options
     g_autoptr(GError) fault = NULL;
     if (!g_option_context_parse(context, &count, &remaining, &fault))
         return fail_parse(command, entries, fault, error);
-    return check_choices(options, error);
+    if (!options->help)
+        return check_choices(options, error);
+    g_autofree char *help = g_option_context_get_help(context, TRUE, NULL);
+    fputs(help, stdout);
+    return true;
 }
 
 void options_clear(struct options *options)

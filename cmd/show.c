@@ -77,16 +77,18 @@ static void print_by_hand(const struct campaign *campaign, const struct cursor *
     g_autofree char *folder = shell_word(json_text_at(allocation, "folder"));
     g_autofree char *libexec = g_path_get_dirname(campaign->worker);
     g_autofree char *kernels = shell_word(libexec);
-    printf("\nTo repeat it by hand, in bash\n(\ncd %s\n%s\n", folder, exports->str);
-    if (strstr(script, "RUN_DIR"))
+    printf("\nTo repeat it by hand, in bash\n(\nset -e\ncd %s\n%s\n", folder, exports->str);
+    /* The command may use these through `env` or the prologue's functions. */
+    const char *scripts = cursor_text(run, RECIPE);
+    if (strstr(scripts, "RUN_DIR"))
         puts("export RUN_DIR=$(mktemp -d)");
-    if (strstr(script, "HOSTFILE"))
+    if (strstr(scripts, "HOSTFILE"))
         puts("export HOSTFILE=$(mktemp); tr , '\\n' <<<\"$HOSTS\" >\"$HOSTFILE\"");
-    if (backend && strstr(script, "launch"))
+    if (backend && strstr(scripts, "launch"))
         printf("launch() { %s \"$@\"; }\n", backend->launch_by_hand);
     printf("%sPATH=%s:$PATH\nset -euo pipefail\n", prologue ? prologue : "", kernels);
     print_indented(stdout, "", script);
-    puts(")");
+    puts(") </dev/null");
 }
 
 static enum status run_show(struct invocation *call, GError **error)
