@@ -99,7 +99,7 @@ test:
 cluster-shell:
 	@tests/packages build mpi cluster
 	@$(MAKE) $(PARALLEL) all
-	@tests/testcluster shell $(BUILD)
+	@$$([ "$$(id -u)" = 0 ] || echo sudo) tests/testcluster shell $(BUILD)
 
 C_FILES := $(shell find cmd db kernels scheduler templates tests -name '*.[ch]')
 lint:

@@ -237,7 +237,8 @@ static unsigned count_words(const char *text)
 static bool can_start_first_name(struct table *table, const struct line *title,
                                  const struct line *header)
 {
-    if (title->width > 1 || strchr(":.!", title->text[strlen(title->text) - 1]))
+    if (title->width > 1 || g_ascii_isupper(*title->text)
+        || strchr(":.!", title->text[strlen(title->text) - 1]))
         return false;
     for (unsigned i = split_cells(table, header); i-- > 0;)
         if (count_words(table->cells->pdata[i]) >= count_words(title->text))

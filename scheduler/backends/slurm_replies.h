@@ -10,7 +10,7 @@ enum submit_outcome slurm_read_sbatch(const struct reply *reply, char **id);
 
 /*
  * Reads lines of "ID|STATE|REASON|NAME" from squeue or sacct into the jobs that are still
- * NEWS_UNLISTED. False if a line has another form.
+ * NEWS_UNLISTED. False if they list jobs in another form; a site's notices are skipped.
  */
 bool slurm_read_jobs(const char *lines, GPtrArray *jobs);
 

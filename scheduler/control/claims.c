@@ -32,6 +32,8 @@ static bool adopt_claim(const struct pass *pass, int64_t block)
     SQL_RUN(pass->store, "UPDATE block SET state = 'claimed', worker = ? WHERE id = ?", worker,
             block);
     /* A job that was given up for lost has come to life. */
+    SQL_RUN(pass->store, "UPDATE worker SET farewell = nullif(farewell, 'none') WHERE id = ?",
+            worker);
     SQL_RUN(pass->store,
             "UPDATE job SET state = 'running', ending = NULL, ended = NULL, suspect_since = ?"
             " WHERE id = (SELECT job FROM worker WHERE id = ?) AND state = 'settled'",

@@ -45,10 +45,13 @@ void pool_stop(struct campaign *campaign, int64_t pool, const char *words)
 
 void attempt_interrupt(struct store *store, int64_t attempt)
 {
-    SQL_RUN(store,
-            "UPDATE attempt SET outcome = 'interrupted', cause = 'its job ended while it ran'"
-            " WHERE id = ?",
-            attempt);
+    const bool is_unwanted = SQL_NUMBER(
+        store,
+        "SELECT state = 'cancelled' FROM attempt JOIN run ON run.id = run WHERE attempt.id = ?",
+        attempt);
+    SQL_RUN(store, "UPDATE attempt SET outcome = ?, cause = ? WHERE id = ?",
+            is_unwanted ? "cancelled" : "interrupted",
+            is_unwanted ? "withdrawn" : "its job ended while it ran", attempt);
     SQL_RUN(store,
             "UPDATE run SET interruptions = interruptions + 1,"
             " state = CASE WHEN interruptions + 1 < ?1 THEN 'waiting' ELSE 'failed' END,"

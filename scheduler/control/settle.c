@@ -43,11 +43,15 @@ static void settle_job(const struct pass *pass, int64_t job)
 {
     struct store *store = pass->store;
     /* A worker that left of its own accord has said all that there is to know. */
+    const bool has_left = SQL_NUMBER(store,
+                                     "SELECT farewell IN ('" WHY_NO_WORK "', '" WHY_FULL
+                                     "') FROM worker WHERE job = ? ORDER BY id DESC",
+                                     job);
     SQL_RUN(store,
-            "UPDATE job SET state = 'settled', ended = coalesce(ended, ?),"
-            " reason = CASE WHEN ending IS NOT NULL THEN reason END,"
-            " ending = coalesce(ending, 'completed') WHERE id = ?",
-            pass->now, job);
+            "UPDATE job SET state = 'settled', ended = coalesce(ended, ?1),"
+            " reason = CASE WHEN NOT ?2 THEN reason END,"
+            " ending = CASE WHEN ?2 THEN 'completed' ELSE ending END WHERE id = ?3",
+            pass->now, has_left, job);
     g_autofree char *ending = SQL_STRING(store, "SELECT ending FROM job WHERE id = ?", job);
     const bool by_user = g_strcmp0(ending, "cancelled") == 0;
     g_autoptr(GArray) workers = SQL_NUMBERS(store, "SELECT id FROM worker WHERE job = ?", job);
@@ -55,11 +59,8 @@ static void settle_job(const struct pass *pass, int64_t job)
         release_worker(store, id_at(workers, i), by_user);
     /* Barren: it neither took a run nor found the work gone. */
     const bool is_barren =
-        !by_user && g_strcmp0(ending, "dismissed") != 0
-        && !SQL_NUMBER(store,
-                       "SELECT 1 FROM worker WHERE job = ? AND (farewell = '" WHY_NO_WORK "' OR"
-                       " farewell = '" WHY_FULL "' OR has_started_run)",
-                       job);
+        !by_user && !has_left && g_strcmp0(ending, "dismissed") != 0
+        && !SQL_NUMBER(store, "SELECT 1 FROM worker WHERE job = ? AND has_started_run", job);
     SQL_RUN(
         store,
         "UPDATE pool SET is_held = is_held OR ?, barren_jobs = barren_jobs + ? WHERE id ="
@@ -87,7 +88,7 @@ static void stop_barren_pool(const struct pass *pass, int64_t pool)
     g_autofree char *words = g_strdup_printf(
         "its jobs end before they start a run (%s)%s%s", reason ? reason : "no reason given",
         *lines ? "; the last one printed:\n"
-               : ", and print nothing; check the prologue, and that the nodes share this folder",
+               : ", and print nothing; check the prologue, and that jobs can write in this folder",
         lines);
     pool_stop(pass->campaign, pool, words);
 }

@@ -100,8 +100,11 @@ static void add_early_exit(struct holes *holes, const struct backend *backend,
 {
     g_autoptr(GString) text = g_string_new(NULL);
     append_word(text, "campaign_exited=", facts->submission_folder);
-    g_string_append_printf(text, "/%s" EARLY_EXIT_ENDING "\ntrap ': >\"$campaign_exited\"' EXIT",
-                           backend->element_word);
+    g_string_append_printf(
+        text,
+        "/%s" EARLY_EXIT_ENDING "\n"
+        "trap 'echo \"the batch script ended with status $?\" >&2; : >\"$campaign_exited\"' EXIT",
+        backend->element_word);
     holes_add(holes, "report_early_exit", text->str);
 }
 

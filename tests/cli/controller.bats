@@ -89,6 +89,7 @@ EOF
     printf '%s\n' 'prologue: no-such-module load' 'run: touch ran' >s.yaml
     run -3 campaign submit --wait
     has "$output" "no-such-module: command not found"
+    has "$output" "ended with status 127"
     same "blocked 3" "$(sql 'SELECT state FROM runs UNION ALL SELECT count(*) FROM jobs')"
     [[ ! -e ran ]]
     printf '%s\n' 'run: touch ran' >s.yaml
@@ -188,6 +189,8 @@ EOF
     eventually is_gone "$(sql 'SELECT job FROM jobs')"
     runs_are cancelled 2
     same 1 "$(cat started)"
+    eventually has_no_controller s.campaign
+    lacks "$(sql 'SELECT outcome FROM attempts')" interrupted
 }
 
 @test "an edit while runs are unfinished gives them all the new spec" {
@@ -213,6 +216,22 @@ EOF
     has "$(campaign status)" "carries on by itself"
     touch go
     eventually runs_are 'done' 2
+}
+
+@test "a controller that is killed again and again loses nothing and repeats nothing" {
+    write_gated_spec '{from: 1, to: 120}'
+    # Unreadable at first for some, so that the controller has work of its own to redo.
+    sed -i 's/  echo "v: /  ((i % 7 == 0 \&\& ATTEMPT == 1)) || echo "v: /' s.yaml
+    echo 'job: {runs_per_job: 4}' >>s.yaml
+    touch go
+    campaign submit -j 3 --once
+    RANDOM=1
+    for _ in {1..40}; do
+        timeout --foreground -s KILL "0.0$((RANDOM % 90 + 10))" campaign resume --wait || true
+    done
+    campaign resume --wait
+    same "$(seq -s ' ' 120)" "$(exported v)"
+    same "$({ seq 120 && seq 7 7 120; } | sort -n)" "$(sort -n started)"
 }
 
 @test "a scheduler that is missing is an error, and nothing runs here instead" {

@@ -41,6 +41,40 @@ write_host_spec() {
     has "$output" "nothing new"
 }
 
+@test "a batch whose host goes out of service is blocked, and the others run" {
+    write_host_spec '{list: "n[01-04]", batch: 2}'
+    echo 'job: {poll: 1s}' >>s.yaml
+    campaign submit --wait
+    as_admin scontrol update NodeName=n04 State=DRAIN Reason=test
+    run campaign retry --redo --wait
+    as_admin scontrol update NodeName=n04 State=RESUME
+    same 3 "$status"
+    has "$output" "its host n04 is drained"
+    same "n01 n02" "$(exported ran_on)"
+}
+
+@test "another partition or scheduler makes done runs stale" {
+    printf '%s\n' 'run: "true"' 'job: {partition: batch}' >s.yaml
+    campaign submit --wait
+    run -2 campaign submit --scheduler local
+    has "$output" "scheduler of s"
+    sed -i s/batch/short/ s.yaml
+    run -2 campaign submit
+    has "$output" "partition of s"
+}
+
+@test "the site's config comes under the user's, and their prologues are joined" {
+    # The overlay on /etc is seen by this one command.
+    as_admin bash -c 'mkdir -p /run/etc/upper/campaign && cd /run/etc &&
+        printf "%s\n" "job: {partition: site, account: site}" "prologue: echo site" >upper/campaign/config.yaml'
+    printf '%s\n' 'job: {partition: mine}' 'prologue: echo user' >config
+    printf '%s\n' 'run: "true"' 'prologue: echo spec' >s.yaml
+    run -0 as_admin unshare --mount bash -c 'mount -t overlay -o lowerdir=/run/etc/upper:/etc none /etc &&
+        CAMPAIGN_CONFIG=config campaign plan --script'
+    has "$output" $'--partition=mine\n#SBATCH --account=site'
+    has "$output" $'echo site\necho user\necho spec'
+}
+
 @test "a host that Slurm doesn't have is refused before anything is submitted" {
     write_host_spec '{list: "n[07-09]"}'
     run -2 campaign submit
@@ -190,7 +224,8 @@ EOF
     local job
     job=$(sql 'SELECT job FROM jobs')
     as_admin scancel "$job"
-    is_accounted() { [[ $(as_user sacct -nPX -j "$job" -o state) == "CANCELLED by 0" ]] && queue_is_empty; }
+    # For its first seconds, a short job's record has neither its owner nor its name.
+    is_accounted() { [[ $(as_user sacct -nPX -j "$job" -o state,user) == "CANCELLED by 0|tester" ]] && queue_is_empty; }
     eventually is_accounted
     wrap squeue '$real "$@" | grep -v CANCELLED; exit 0'
     touch go

@@ -18,6 +18,7 @@ TEST(a_table_reads_alike_however_it_was_saved)
         {"op,size,time,\nread,4,1.10,\nwrite,16,2e-3,\n", CLEAN},
         {"sep=;\nop;size;time\nread;4;1.10\n;;\nwrite;16;2e-3\n", CLEAN},
         {"Results,,\n,,\nop,size,time\nread,4,1.10\n\"\",\"\",\"\"\nwrite,16,2e-3\n", CLEAN},
+        {"Results\nop,size,time\nread,4,1.10\nwrite,16,2e-3\n", CLEAN},
         {"Three word title\n# note\nop, size, time\nread, 4, 1.10\nwrite, 16, 2e-3\n", CLEAN},
         {"a\nb\nc\nd\n\nop,size,time\nread,4,1.10\nwrite,16,2e-3\n", CLEAN},
         {"Results:\nop    size time\n----- ---- ----\nread     4 1.10\nwrite   16 2e-3\n", CLEAN},
