@@ -66,20 +66,20 @@ calls_of() {
     grep -c '' "$WORK/$1.calls"
 }
 
-# The README's three commands; what follows `submit` is passed on.
+# check_load_campaign SCHEDULER: an empty one is the default.
 check_load_campaign() {
     ignore_mpi_leaks
     campaign init load
-    campaign submit load.yaml --profile quick --wait "$@"
-    run -0 campaign export
-    has "${lines[0]}" "experiment,ranks,compute,pairs,repeat,rank,partner,length,abstime,role,time"
-    same 181 "${#lines[@]}"
+    campaign submit load.yaml --profile quick --wait ${1:+--scheduler "$1"}
+    campaign export >load.csv
+    has "$(head -n 1 load.csv)" "experiment,ranks,compute,pairs,repeat,rank,partner,length,abstime,role,time"
+    same 181 "$(wc -l <load.csv)"
     same "8,1" "$(sql 'SELECT count(*), max(attempts) FROM runs')"
 }
 
 check_load_crosses_nodes() {
     wrap srun
-    check_load_campaign
+    check_load_campaign ''
     same 8 "$(grep -c -- '--mpi=pmix mpiload' srun.calls)"
     same "0,4" "$(sql 'SELECT sum(host = partner_host), max(hosts) FROM results_load,
         (SELECT count(DISTINCT host) AS hosts FROM results_load GROUP BY run_id)')"

@@ -17,7 +17,7 @@ setup_file() {
 
 @test "on a login node, --scheduler local runs load there and submits nothing" {
     wrap sbatch
-    check_load_campaign --scheduler local
+    check_load_campaign local
     same login "$(sql 'SELECT DISTINCT host FROM results_load')"
     [[ ! -e sbatch.calls ]]
 }
