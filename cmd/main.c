@@ -19,7 +19,7 @@ static void print_usage(FILE *file)
           "  campaign export -o load.csv\n\n"
           "'campaign COMMAND --help' describes a command; --version prints the version.\n"
           "Exit status: 0 fine, 1 runs failed, 2 a wrong command line or spec,\n"
-          "3 the scheduler, disk or store failed.\n",
+          "3 the scheduler, disk or store failed, 130 a wait was interrupted.\n",
           file);
 }
 

@@ -18,6 +18,9 @@ static void tell(const struct plan *plan, const struct enrolment *enrolment,
     if (enrolment->dropped)
         say("%" PRId64 " earlier run%s no longer in the spec; 'export --all' has any results",
             enrolment->dropped, enrolment->dropped == 1 ? " is" : "s are");
+    if (enrolment->updated)
+        say("the new spec holds for %" PRId64 " unfinished run%s", enrolment->updated,
+            plural(enrolment->updated));
     if (all->failed)
         say("%" PRId64 " failed run%s left as before; 'campaign retry' gives fresh attempts",
             all->failed, all->failed == 1 ? " is" : "s are");

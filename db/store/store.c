@@ -119,6 +119,11 @@ void store_begin(struct store *store)
     run_script(store, "BEGIN IMMEDIATE");
 }
 
+void store_begin_reading(struct store *store)
+{
+    run_script(store, "BEGIN");
+}
+
 bool store_commit(struct store *store, GError **error)
 {
     run_script(store, "COMMIT");

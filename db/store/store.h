@@ -30,6 +30,8 @@ sqlite3 *store_connection(struct store *store);
 bool store_ok(const struct store *store, GError **error);
 
 void store_begin(struct store *store);
+/* For many reads, which would each lock the file anew. It holds writers up until the commit. */
+void store_begin_reading(struct store *store);
 /* Commits, unless there was an error. */
 bool store_commit(struct store *store, GError **error);
 

@@ -180,6 +180,8 @@ static bool classify(struct enroller *enroller, const struct stored_run *stored,
     enroller->must_reread |= !stored->has_same_captures || (stored->was_dropped && !is_fresh);
     census->fresh += is_fresh;
     census->pending += stored->state <= RUN_RUNNING;
+    enroller->enrolment->updated +=
+        stored->state <= RUN_RUNNING && !(stored->has_same_recipe && stored->has_same_terms);
     census->done += !is_fresh && stored->state == RUN_DONE;
     census->failed += !is_fresh && stored->state == RUN_FAILED;
     return is_fresh;
@@ -373,7 +375,10 @@ bool enrol_survey(struct campaign *campaign, struct plan *plan, struct enrolment
 {
     struct enroller enroller = {
         .campaign = campaign, .store = campaign->store, .plan = plan, .enrolment = enrolment};
-    return enrol_sweeps(&enroller, error) && fail_if_empty(enrolment, plan, error);
+    if (campaign->store)
+        store_begin_reading(campaign->store);
+    return enrol_sweeps(&enroller, error) && fail_if_empty(enrolment, plan, error)
+           && (!campaign->store || store_commit(campaign->store, error));
 }
 
 static void store_pools(struct store *store, const struct enrolment *enrolment)

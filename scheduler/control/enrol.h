@@ -23,6 +23,7 @@ struct enrolment {
     GArray *sweeps; /* of struct sweep_census */
     struct sweep_census all;
     int64_t dropped; /* stored, and no longer named */
+    int64_t updated; /* unfinished, and now under the new spec */
     int64_t reread;
     GString *changes; /* what differs in each experiment's first changed run */
     struct forecast *forecast;

@@ -190,6 +190,7 @@ static bool next_event(struct parser *parser, GError **error)
         error, place_of(parser, yaml->problem_mark), "not valid YAML: %s%s; %s", yaml->problem,
         context,
         line[strspn(line, " ")] == '\t' ? "indent with spaces, not tabs"
+        : g_str_has_prefix(line, "```") ? "remove the ``` lines"
         : strstr(yaml->problem, "escape")
             ? "put text that holds a backslash in single quotes"
             : "check the indentation, and put text that holds ': ', [ ] or { } in single quotes");
@@ -201,6 +202,11 @@ static struct node *read_scalar(struct parser *parser, struct place place, GErro
     const yaml_scalar_style_t style = parser->event.data.scalar.style;
     if (strlen(text) != parser->event.data.scalar.length) {
         input_fail_at(error, place, "a value can't hold a NUL character");
+        return NULL;
+    }
+    /* Web pages and word processors leave these, and YAML takes them for letters. */
+    if (style == YAML_PLAIN_SCALAR_STYLE && strstr(text, "\u00a0")) {
+        input_fail_at(error, place, "this holds a no-break space; type a plain one, or use quotes");
         return NULL;
     }
     struct node *node = node_new(parser->forest, NODE_SCALAR, place);

@@ -198,7 +198,8 @@ EOF
     campaign submit
     eventually runs_are running 1
     printf '%s\n' 'grid: {i: [1, 2, 3]}' 'run: echo "v $((i * 10))"' 'metrics: {v: v (\d+)}' >s.yaml
-    campaign submit --wait
+    run -0 campaign submit --wait
+    has "$output" "the new spec holds for 3 unfinished runs"
     same "10 20 30" "$(exported v --all)"
 }
 

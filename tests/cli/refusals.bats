@@ -34,6 +34,11 @@ refused() {
     refused "s.yaml:1:15: unknown key 'regx' (did you mean 'regex'?)" 'metrics: {m: {regx: (x)}}'
 }
 
+@test "what comes along when a spec is pasted is named" {
+    refused "s.yaml:1:1: this holds a no-break space" $'\xc2\xa0time: 1m'
+    refused 'remove the ``` lines' '```yaml'
+}
+
 @test "a key that is misplaced or repeated is refused" {
     refused "s.yaml:1:1: unknown key 'partition'; it belongs under 'job'" 'partition: debug'
     refused "s.yaml:1:7: unknown key 'nodes'; it belongs outside 'job'" 'job: {nodes: 2}'
