@@ -57,10 +57,17 @@ static void settle_job(const struct pass *pass, int64_t job)
     g_autoptr(GArray) workers = SQL_NUMBERS(store, "SELECT id FROM worker WHERE job = ?", job);
     for (unsigned i = 0; i < workers->len; i++)
         release_worker(store, id_at(workers, i), by_user);
-    /* Barren: it neither took a run nor found the work gone. */
+    /*
+     * Barren: it neither took a run nor found the work gone. One that was refused without a word
+     * was never submitted, as its controller died first.
+     */
     const bool is_barren =
-        !by_user && !has_left && g_strcmp0(ending, "dismissed") != 0
-        && !SQL_NUMBER(store, "SELECT 1 FROM worker WHERE job = ? AND has_started_run", job);
+        !by_user && !has_left
+        && SQL_NUMBER(
+            store,
+            "SELECT ending <> 'dismissed' AND (ending <> 'refused' OR reason IS NOT NULL)"
+            " AND NOT EXISTS (SELECT 1 FROM worker WHERE job = ?1 AND has_started_run) FROM job WHERE id = ?1",
+            job);
     SQL_RUN(
         store,
         "UPDATE pool SET is_held = is_held OR ?, barren_jobs = barren_jobs + ? WHERE id ="

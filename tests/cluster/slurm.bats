@@ -223,10 +223,12 @@ EOF
     eventually has_started 1
     local job
     job=$(sql 'SELECT job FROM jobs')
+    is_accounted() { [[ $(as_user sacct -nPX -j "$job" -o state,jobname) == "$1|s."* ]]; }
+    # For its first seconds, a job's record lacks its name.
+    eventually is_accounted RUNNING
     as_admin scancel "$job"
-    # For its first seconds, a short job's record has neither its owner nor its name.
-    is_accounted() { [[ $(as_user sacct -nPX -j "$job" -o state,user) == "CANCELLED by 0|tester" ]] && queue_is_empty; }
-    eventually is_accounted
+    eventually is_accounted "CANCELLED by 0"
+    eventually queue_is_empty
     wrap squeue '$real "$@" | grep -v CANCELLED; exit 0'
     touch go
     campaign resume --wait
@@ -272,6 +274,28 @@ EOF
     same 1 "$(calls_of sbatch)"
     same "1 2" "$(sort started | paste -sd ' ')"
     has "$(exported run_job)" _
+}
+
+@test "controllers on two hosts share a campaign, and run each run once" {
+    write_gated_spec '{from: 1, to: 12}'
+    echo 'job: {runs_per_job: 2, max_jobs: 3}' >>s.yaml
+    touch go
+    campaign submit --once
+    "$TESTCLUSTER" run "$CLUSTER" --host n08 campaign resume --wait &
+    campaign resume --wait
+    wait $!
+    same "$(seq 12)" "$(sort -n started)"
+    same 6 "$(sql 'SELECT count(*) FROM jobs')"
+}
+
+@test "jobs that a dying controller never submitted are not held against their runs" {
+    printf '%s\n' 'grid: {i: [1, 2, 3]}' 'run: "true"' >s.yaml
+    wrap sbatch 'rm "$0"; kill -KILL $PPID'
+    run ! campaign submit
+    # Instead of waiting out the minute in which such a job may yet appear.
+    sqlite3 s.campaign/results.db 'UPDATE submission SET created = created - 60'
+    campaign resume --wait
+    runs_are 'done' 3
 }
 
 @test "a squeue that fails changes nothing" {
