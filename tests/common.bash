@@ -1,7 +1,7 @@
 #!/bin/bash
 # What the bats files share, with or without the cluster.
 
-bats_require_minimum_version 1.5.0
+bats_require_minimum_version 1.7.0
 
 SOURCE_ROOT=$(cd "${BASH_SOURCE[0]%/*}/.." && pwd)
 CAMPAIGN_BUILD=${CAMPAIGN_BUILD:-$SOURCE_ROOT/build}

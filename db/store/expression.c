@@ -1,47 +1,16 @@
 #include "db/store/expression.h"
 
 #include "db/store/functions.h"
+#include "db/store/translation.h"
 #include "db/store/value.h"
 #include "templates/diagnostic.h"
 
 #include <math.h>
 
-enum token_kind { TOKEN_EDGE, TOKEN_NAME, TOKEN_WORD, TOKEN_STRING, TOKEN_NUMBER, TOKEN_SYMBOL };
-
-/* What a name's neighbours ask of its value. */
-enum usage {
-    USAGE_ANY,       /* a number if it reads as one */
-    USAGE_NUMBER,    /* text is an error */
-    USAGE_SPELLING,  /* always text, so that 1.10 stays 1.10 */
-    USAGE_TEXT,      /* ordered against text: a number is an error */
-    USAGE_LIKE_NEXT, /* ordered against the next name: both numbers, or both text */
-};
-
-struct token {
-    enum token_kind kind;
-    char *text; /* words are in lower case; names are without their quotes */
-    size_t offset;
-    enum usage usage;
-    const char *opens_guard; /* the function that the operand starting here passes through */
-    bool closes_guard;
-};
-
 struct expression {
-    char *text;
-    GArray *tokens; /* between two of TOKEN_EDGE */
-    GArray *names;  /* the indices of the names among the tokens */
+    struct translation *translation;
     sqlite3_stmt *statement;
 };
-
-static const char KEYWORDS[] = " and or not in is like glob regexp between case when then else end "
-                               "null true false cast as escape collate ";
-static const char ARITHMETIC[] = " + - * / % & | << >> ~ ";
-static const char ORDERING[] = " < <= > >= between ";
-static const char EQUALITY[] = " = == != <> is in ";
-static const char TEXT_OPERATORS[] = " || like glob regexp ";
-static const char NUMBER_FUNCTIONS[] = " abs round min max pow log2 sqrt ceil floor ";
-static const char TEXT_FUNCTIONS[] = " length substr replace instr upper lower trim ltrim rtrim "
-                                     "like glob regexp printf format ";
 
 /* SQLite itself would take any text for 0. */
 static void call_as_number(sqlite3_context *context, int count G_GNUC_UNUSED,
@@ -80,315 +49,19 @@ static sqlite3 *engine(void)
     return connection;
 }
 
-static struct token *token_at(const struct expression *expression, unsigned index)
-{
-    return &g_array_index(expression->tokens, struct token, index);
-}
-
-static bool word_among(const char *word, const char *list)
-{
-    g_autofree char *padded = g_strconcat(" ", word, " ", NULL);
-    return strstr(list, padded) != NULL;
-}
-
-static bool token_among(const struct token *token, const char *list)
-{
-    return (token->kind == TOKEN_WORD || token->kind == TOKEN_SYMBOL)
-           && word_among(token->text, list);
-}
-
-/* The length of the quoted text at `text`, in which a doubled quote is one; 0 if never closed. */
-static size_t quoted_length(const char *text)
-{
-    for (size_t i = 1; text[i]; i++)
-        if (text[i] == text[0] && text[++i] != text[0])
-            return i;
-    return 0;
-}
-
-static size_t number_length(const char *text)
-{
-    size_t length = 0;
-    while (g_ascii_isalnum(text[length]) || text[length] == '.'
-           || ((text[length] == '-' || text[length] == '+')
-               && g_ascii_tolower(text[length - 1]) == 'e'))
-        length++;
-    return length;
-}
-
-static struct token read_word(const char *text, size_t length, const struct token *previous)
-{
-    g_autofree char *lower = g_ascii_strdown(text, (gssize)length);
-    const bool is_call = text[length + strspn(text + length, " \t\n")] == '(';
-    if (is_call || word_among(lower, KEYWORDS) || token_among(previous, " as collate "))
-        return (struct token){.kind = TOKEN_WORD, .text = g_steal_pointer(&lower)};
-    return (struct token){.kind = TOKEN_NAME, .text = g_strndup(text, length)};
-}
-
-/* The length of the token that starts `text`, or 0 with an error. */
-static size_t read_token(const char *text, const struct token *previous, struct token *token,
-                         GError **error)
-{
-    size_t length = name_length(text);
-    const char pair[] = {text[0], text[1], '\0'};
-    if (length) {
-        *token = read_word(text, length, previous);
-    } else if (*text == '\'' || *text == '"') {
-        length = quoted_length(text);
-        if (!length)
-            input_fail(error, "bad expression: this quote is never closed");
-        else if (*text == '"')
-            *token = (struct token){.kind = TOKEN_NAME, .text = g_strndup(text + 1, length - 2)};
-        else
-            *token = (struct token){.kind = TOKEN_STRING, .text = g_strndup(text, length)};
-    } else if (g_ascii_isdigit(*text) || *text == '.') {
-        length = number_length(text);
-        *token = (struct token){.kind = TOKEN_NUMBER, .text = g_strndup(text, length)};
-    } else if (*text == '$') {
-        input_fail(error, "bad expression: names are written bare here; leave out the '$'");
-    } else if (word_among(pair, " && ** ") || *text == '^') {
-        input_fail(error, "bad expression: write %s", *text == '&' ? "'and'" : "pow(x, y)");
-    } else if (word_among(pair, " <= >= <> != == || << >> ") && pair[1] && pair[1] != ' ') {
-        length = 2;
-        *token = (struct token){.kind = TOKEN_SYMBOL, .text = g_strdup(pair)};
-    } else if (strchr("+-*/%&|~<>=(),", *text)) {
-        length = 1;
-        *token = (struct token){.kind = TOKEN_SYMBOL, .text = g_strndup(text, 1)};
-    } else {
-        input_fail(error, "bad expression: '%.*s' has no meaning here",
-                   (int)(g_utf8_find_next_char(text, NULL) - text), text);
-    }
-    return length;
-}
-
-static bool read_tokens(struct expression *expression, size_t *offset, GError **error)
-{
-    const struct token edge = {.kind = TOKEN_EDGE};
-    g_array_append_val(expression->tokens, edge);
-    int depth = 0;
-    for (*offset = 0;
-         expression->text[ *offset += strspn(expression->text + *offset, " \t\r\n")];) {
-        const unsigned index = expression->tokens->len;
-        struct token token;
-        const size_t length =
-            read_token(expression->text + *offset, token_at(expression, index - 1), &token, error);
-        if (!length)
-            return false;
-        token.offset = *offset;
-        g_array_append_val(expression->tokens, token);
-        if (token.kind == TOKEN_NAME)
-            g_array_append_val(expression->names, index);
-        depth += token_among(&token, " ( ") - token_among(&token, " ) ");
-        if (depth < 0)
-            return input_fail(error, "bad expression: this ')' closes nothing");
-        *offset += length;
-    }
-    g_array_append_val(expression->tokens, edge);
-    return depth == 0 || input_fail(error, "bad expression: a ')' is missing");
-}
-
-/* The function that the token is directly an argument of; an edge if there is none. */
-static const struct token *enclosing_function(const struct token *token)
-{
-    for (int depth = 0; token->kind != TOKEN_EDGE; token--) {
-        depth += token_among(token, " ) ") - token_among(token, " ( ");
-        if (depth < 0)
-            return token - 1;
-    }
-    return token;
-}
-
-/* The operator after a name, and what that compares it with. */
-static const struct token *operator_after(const struct token *name, const struct token **operand)
-{
-    const struct token *symbol = name + 1 + token_among(name + 1, " not ");
-    *operand = symbol;
-    if (symbol->kind != TOKEN_EDGE)
-        for (++*operand; token_among(*operand, " not ( ");)
-            ++*operand;
-    return symbol;
-}
-
-static bool stands_alone(const struct token *name)
-{
-    return name->kind == TOKEN_NAME && !token_among(name - 1, ARITHMETIC)
-           && !token_among(name + 1, ARITHMETIC);
-}
-
-/* The tokens in the literal, name, group, call or CASE that starts here; 0 if none does. */
-static size_t operand_length(const struct token *first)
-{
-    if (first->kind != TOKEN_WORD && first->kind != TOKEN_SYMBOL)
-        return first->kind != TOKEN_EDGE;
-    const bool is_call = token_among(first, " cast ")
-                         || (first->kind == TOKEN_WORD && !token_among(first, KEYWORDS));
-    if (is_call ? !token_among(first + 1, " ( ") : !token_among(first, " ( case "))
-        return 0;
-    int depth = 0;
-    for (size_t i = is_call; first[i].kind != TOKEN_EDGE; i++) {
-        depth += token_among(first + i, " ( case ") - token_among(first + i, " ) end ");
-        if (depth == 0)
-            return i + 1;
-    }
-    return 0;
-}
-
-/* Whether the name, as it stands, is a result of a CASE that is the whole expression. */
-static bool is_final_choice(const struct token *name)
-{
-    int depth = 0;
-    const struct token *first = name;
-    while (first[-1].kind != TOKEN_EDGE) {
-        first--;
-        depth += token_among(first, " ( case ") - token_among(first, " ) end ");
-    }
-    return depth == 1 && token_among(name - 1, " then else ")
-           && token_among(name + 1, " when else end ") && token_among(first, " case ")
-           && first[operand_length(first)].kind == TOKEN_EDGE;
-}
-
-static enum usage usage_of(const struct token *name)
-{
-    const struct token *before = name - 1;
-    const struct token *operand;
-    const struct token *after = operator_after(name, &operand);
-    if (token_among(before, TEXT_OPERATORS) || token_among(after, TEXT_OPERATORS))
-        return USAGE_SPELLING;
-    if (!stands_alone(name))
-        return USAGE_NUMBER;
-    if (token_among(after, EQUALITY)
-        || (token_among(before, " case ") && token_among(after, " when ")))
-        return operand->kind == TOKEN_STRING ? USAGE_SPELLING : USAGE_ANY;
-    if (token_among(after, ORDERING)) {
-        if (operand->kind == TOKEN_STRING)
-            return USAGE_TEXT;
-        return stands_alone(operand) ? USAGE_LIKE_NEXT : USAGE_NUMBER;
-    }
-    if (token_among(before, EQUALITY))
-        return before[-1].kind == TOKEN_STRING ? USAGE_SPELLING : USAGE_ANY;
-    if (token_among(before, ORDERING)) {
-        if (before[-1].kind == TOKEN_STRING)
-            return USAGE_TEXT;
-        return stands_alone(before - 1) ? USAGE_ANY : USAGE_NUMBER;
-    }
-    if (token_among(before, " and or not when ") || token_among(after, " and or "))
-        return USAGE_NUMBER;
-    const struct token *function = enclosing_function(name);
-    if (token_among(function, NUMBER_FUNCTIONS)
-        || (token_among(function, " substr ") && token_among(before, " , ")))
-        return USAGE_NUMBER;
-    if (before->kind == TOKEN_EDGE || token_among(function, TEXT_FUNCTIONS) || is_final_choice(name)
-        || (token_among(after, " as ") && token_among(operand, " text ")))
-        return USAGE_SPELLING;
-    return USAGE_ANY;
-}
-
-/* A name that is ordered against a string has its own check. */
-static bool is_numeric_rival(const struct token *rival, const struct token *operand)
-{
-    return rival->kind == TOKEN_NUMBER || token_among(rival, " - ")
-           || (rival->kind == TOKEN_NAME && operand->kind != TOKEN_STRING);
-}
-
-/* Names are checked as they are bound; what is worked out can only be checked as it runs. */
-static const char *guard_for(const struct token *first, const struct token *last)
-{
-    if (first->kind == TOKEN_NAME || first->kind == TOKEN_NUMBER)
-        return NULL;
-    const struct token *rival;
-    const struct token *after = operator_after(last, &rival);
-    if (token_among(first - 1, " || ") || token_among(after, " || "))
-        return "as_text";
-    const bool needs_number =
-        token_among(first - 1, ARITHMETIC) || token_among(after, ARITHMETIC)
-        || (token_among(first - 1, ORDERING) && is_numeric_rival(first - 2, first))
-        || (token_among(after, ORDERING) && is_numeric_rival(rival, first));
-    return needs_number ? "as_number" : NULL;
-}
-
-static bool guard_operands(struct expression *expression, size_t *fault_at, GError **error)
-{
-    for (struct token *first = token_at(expression, 1); first->kind != TOKEN_EDGE; first++) {
-        const size_t length = operand_length(first);
-        const bool is_argument_list =
-            token_among(first, " ( ")
-            && (token_among(first - 1, " in ") || operand_length(first - 1) > 1)
-            && !token_among(first - 1, " ( case ");
-        if (!length || is_argument_list)
-            continue;
-        struct token *last = first + length - 1;
-        if ((token_among(first - 1, ARITHMETIC) && token_among(last + 1, " || "))
-            || (token_among(first - 1, " || ") && token_among(last + 1, ARITHMETIC))) {
-            *fault_at = first->offset;
-            return input_fail(error, "bad expression: || joins before arithmetic is done; put the "
-                                     "arithmetic in parentheses");
-        }
-        first->opens_guard = guard_for(first, last);
-        last->closes_guard |= first->opens_guard != NULL;
-    }
-    return true;
-}
-
-/* Where SQLite's complaint, `near "x": syntax error`, points. */
-static const struct token *token_complained_of(const struct expression *expression,
-                                               const char *complaint)
-{
-    for (const struct token *token = token_at(expression, 1); token->kind != TOKEN_EDGE; token++) {
-        g_autofree char *near = g_strdup_printf("\"%s\"", token->text);
-        g_autofree char *function = g_strdup_printf("function: %s", token->text);
-        g_autofree char *column = g_strdup_printf("column: %s", token->text);
-        if (token->kind != TOKEN_NAME
-            && (strstr(complaint, near) || g_str_has_suffix(complaint, function)
-                || g_str_has_suffix(complaint, column)))
-            return token;
-    }
-    return NULL;
-}
-
-static bool prepare(struct expression *expression, size_t *fault_at, GError **error)
-{
-    g_autoptr(GString) sql = g_string_new("SELECT (");
-    for (struct token *token = token_at(expression, 1); token->kind != TOKEN_EDGE; token++) {
-        if (token->kind == TOKEN_NAME)
-            token->usage = usage_of(token);
-        g_string_append(sql, token_among(token, " / ") ? " * 1.0 " : " ");
-        if (token->opens_guard)
-            g_string_append_printf(sql, "%s(", token->opens_guard);
-        g_string_append(sql, token->kind == TOKEN_NAME ? "?" : token->text);
-        if (token->closes_guard)
-            g_string_append_c(sql, ')');
-    }
-    g_string_append(sql, " )");
-    if (sqlite3_prepare_v2(engine(), sql->str, -1, &expression->statement, NULL) == SQLITE_OK)
-        return true;
-    const char *complaint = sqlite3_errmsg(engine());
-    const struct token *token = token_complained_of(expression, complaint);
-    *fault_at = token ? token->offset : 0;
-    if (token && token_among(token, KEYWORDS))
-        return input_fail(error, "bad expression: %s; if '%s' is a name, put it in double quotes",
-                          complaint, token->text);
-    if (!token && strstr(complaint, "syntax error"))
-        return input_fail(error, "bad expression: an operator or a value is missing in '%s'",
-                          expression->text);
-    return input_fail(error, "bad expression: %s", complaint);
-}
-
-static void clear_token(void *token)
-{
-    g_free(((struct token *)token)->text);
-}
-
 struct expression *expression_new(const char *text, size_t *fault_at, GError **error)
 {
-    SCOPED(expression) expression = g_new0(struct expression, 1);
-    expression->text = g_strchomp(g_strdup(text));
-    expression->tokens = g_array_new(FALSE, FALSE, sizeof(struct token));
-    expression->names = g_array_new(FALSE, FALSE, sizeof(unsigned));
-    g_array_set_clear_func(expression->tokens, clear_token);
-    size_t offset;
-    if (read_tokens(expression, &offset, error) && guard_operands(expression, &offset, error)
-        && prepare(expression, &offset, error))
-        return g_steal_pointer(&expression);
+    size_t offset = 0;
+    SCOPED(translation) translation = translation_new(text, &offset, error);
+    sqlite3_stmt *statement;
+    if (translation
+        && sqlite3_prepare_v2(engine(), translation->sql, -1, &statement, NULL) == SQLITE_OK) {
+        struct expression *expression = g_new(struct expression, 1);
+        *expression = (struct expression){g_steal_pointer(&translation), statement};
+        return expression;
+    }
+    if (translation)
+        translation_explain(translation, sqlite3_errmsg(engine()), &offset, error);
     if (fault_at)
         *fault_at = offset;
     return NULL;
@@ -397,9 +70,7 @@ struct expression *expression_new(const char *text, size_t *fault_at, GError **e
 void expression_free(struct expression *expression)
 {
     sqlite3_finalize(expression->statement);
-    g_array_unref(expression->tokens);
-    g_array_unref(expression->names);
-    g_free(expression->text);
+    translation_free(expression->translation);
     g_free(expression);
 }
 
@@ -415,23 +86,19 @@ GPtrArray *expression_list_new(void)
 
 const char *expression_text(const struct expression *expression)
 {
-    return expression->text;
-}
-
-static const struct token *name_at(const struct expression *expression, unsigned index)
-{
-    return token_at(expression, g_array_index(expression->names, unsigned, index));
+    return expression->translation->text;
 }
 
 const char *expression_name(const struct expression *expression, unsigned index)
 {
-    return index < expression->names->len ? name_at(expression, index)->text : NULL;
+    const struct token *name = translation_name(expression->translation, index);
+    return name ? name->text : NULL;
 }
 
 static bool fail_unknown(const struct token *name, const char *const *known, GError **error)
 {
     g_autofree char *hint = name_hint(name->text, known);
-    const bool may_be_text = token_among(name - 1, EQUALITY) && !nearest_name(name->text, known);
+    const bool may_be_text = token_may_be_text(name) && !nearest_name(name->text, known);
     g_set_error(error, INPUT_ERROR, INPUT_UNKNOWN_NAME, "unknown name '%s'%s%s", name->text, hint,
                 may_be_text ? "; text goes in single quotes" : "");
     return false;
@@ -440,8 +107,8 @@ static bool fail_unknown(const struct token *name, const char *const *known, GEr
 bool expression_check_names(const struct expression *expression, const char *const *known,
                             size_t *fault_at, GError **error)
 {
-    for (unsigned i = 0; i < expression->names->len; i++) {
-        const struct token *name = name_at(expression, i);
+    for (unsigned i = 0; i < expression->translation->names->len; i++) {
+        const struct token *name = translation_name(expression->translation, i);
         if (!g_strv_contains(known, name->text)) {
             if (fault_at)
                 *fault_at = name->offset;
@@ -454,8 +121,8 @@ bool expression_check_names(const struct expression *expression, const char *con
 static bool bind_names(struct expression *expression, const struct scope *scope, GError **error)
 {
     const char *rival = NULL;
-    for (unsigned i = 0; i < expression->names->len; i++) {
-        const struct token *name = name_at(expression, i);
+    for (unsigned i = 0; i < expression->translation->names->len; i++) {
+        const struct token *name = translation_name(expression->translation, i);
         const char *value;
         if (!scope->find(scope, name->text, &value)) {
             g_autoptr(GPtrArray) known = g_ptr_array_new();
@@ -501,7 +168,7 @@ char *expression_value(struct expression *expression, const struct scope *scope,
     if (type != SQLITE_FLOAT && type != SQLITE_NULL)
         return g_utf8_make_valid((const char *)sqlite3_column_text(statement, 0), -1);
     input_fail(error, "'%s' has no value: it divides by zero, overflows or uses an empty column",
-               expression->text);
+               expression->translation->text);
     return NULL;
 }
 
@@ -512,8 +179,8 @@ bool expression_test(struct expression *expression, const struct scope *scope, b
     if (!value)
         return false;
     if (!value_is_number(value))
-        return input_fail(error, "'%s' gives the text '%s', not true or false", expression->text,
-                          value);
+        return input_fail(error, "'%s' gives the text '%s', not true or false",
+                          expression->translation->text, value);
     *holds = g_ascii_strtod(value, NULL) != 0;
     return true;
 }
