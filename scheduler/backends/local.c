@@ -23,7 +23,7 @@ static bool start_job(const struct submission *submission, unsigned element, GPt
     g_autofree char *path = identity_path(submission->folder, element);
     /* It waits for the file that names it: a job that no poll can find must do no work. */
     static const char gate[] = "until [[ -e $1 ]]; do ((SECONDS < 10)) || exit; sleep 0.01; done; "
-                               "exec bash \"$2\" \"$3\"";
+                               "CAMPAIGN_ELEMENT=$3 exec bash \"$2\"";
     const char *const argv[] = {"bash", "-c", gate, "job", path, submission->script_path,
                                 number, NULL};
     GPid pid;
@@ -88,7 +88,7 @@ static bool signal_local(GPtrArray *jobs, enum job_signal signal, GError **error
 const struct backend local_backend = {
     .name = "local",
     .usual_max_jobs = 1,
-    .element_word = "\"${1:-0}\"",
+    .element_word = "\"${CAMPAIGN_ELEMENT:-0}\"",
     .hosts_word = "\"$HOSTNAME\"",
     .launch_by_hand = "mpirun -n \"$NP\"",
     .quote = quote_local,

@@ -6,6 +6,8 @@
 #include "scheduler/worker/protocol.h"
 #include "templates/diagnostic.h"
 
+#include <unistd.h>
+
 /* Other commands wait for the lock meanwhile. */
 enum { INGEST_MICROSECONDS = 2 * G_USEC_PER_SEC };
 
@@ -27,6 +29,18 @@ static int by_number(const void *a, const void *b)
     return strverscmp(*(const char *const *)a, *(const char *const *)b);
 }
 
+/* Only a hint, and taken once: a job that was requeued must not be polled for it again and again.
+ */
+static void note_early_exit(const struct pass *pass, int64_t submission, const char *folder,
+                            const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    if (unlink(path) == 0)
+        SQL_RUN(pass->store,
+                "UPDATE job SET suspect_since = ? WHERE submission = ? AND element = ?", pass->now,
+                submission, g_ascii_strtoll(name, NULL, 10));
+}
+
 static void look_in_submission(const struct pass *pass, int64_t submission)
 {
     g_autofree char *path = campaign_submission_folder(pass->campaign, submission);
@@ -38,10 +52,7 @@ static void look_in_submission(const struct pass *pass, int64_t submission)
                             g_strdup_printf("%" G_GINT64_FORMAT "/%.*s", submission,
                                             (int)(strlen(name) - strlen(JOURNAL_ENDING)), name));
         else if (g_str_has_suffix(name, EARLY_EXIT_ENDING))
-            SQL_RUN(pass->store,
-                    "UPDATE job SET suspect_since = ? WHERE submission = ? AND element = ?"
-                    " AND suspect_since IS NULL",
-                    pass->now, submission, g_ascii_strtoll(name, NULL, 10));
+            note_early_exit(pass, submission, path, name);
     }
     /* A job's starts get their ids in order. */
     g_ptr_array_sort(workers, by_number);

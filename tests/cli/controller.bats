@@ -61,6 +61,14 @@ EOF
     is_gone "$(cat child)"
 }
 
+@test "a run that ignores SIGTERM is killed, and the template's stop_steps is called" {
+    printf '%s\n' 'time: 1s' 'attempts: 1' 'prologue: stop_steps() { touch stopped; }' \
+        "run: trap '' TERM; sleep 600 & echo \$! >child; wait" >s.yaml
+    run -1 campaign submit --wait
+    is_gone "$(cat child)"
+    [[ -e stopped ]]
+}
+
 @test "an attempt ends when its shell exits, whatever that leaves in the background" {
     printf '%s\n' 'run: sleep 600 & echo $! >child' >s.yaml
     campaign submit --wait

@@ -190,6 +190,28 @@ EOF
     same 2 "$(exported i)"
 }
 
+@test "stop_steps ends the ranks of an srun that was killed" {
+    cat >s.yaml <<'EOF'
+attempts: 1
+time: 1m
+run: |
+  setsid srun bash -c 'echo $$ >rank; exec sleep 600' &
+  until [[ -s rank ]]; do sleep 0.1; done
+  kill -KILL -- -$!
+  stop_steps
+  while kill -0 "$(cat rank)"; do sleep 0.1; done
+EOF
+    campaign submit --wait
+}
+
+@test "a job starts no run that might outlast it, and a new job takes the rest" {
+    # The prologue uses up the job's spare time, as far as the worker can tell.
+    printf '%s\n' 'grid: {i: [1, 2]}' 'time: 30s' 'job: {time: 1m, max_jobs: 1}' 'run: "true"' \
+        'prologue: SECONDS=20' >s.yaml
+    campaign submit --wait
+    same "2,2" "$(sql 'SELECT count(DISTINCT job), count(*) FROM attempts')"
+}
+
 @test "cancel ends this campaign's jobs and no other; a part can be cancelled alone" {
     local other
     other=$(as_user sbatch --parsable --hold --wrap true)
