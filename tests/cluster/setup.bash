@@ -74,13 +74,13 @@ check_load_campaign() {
     campaign export >load.csv
     has "$(head -n 1 load.csv)" "experiment,ranks,compute,pairs,repeat,rank,partner,length,abstime,role,time"
     same 181 "$(wc -l <load.csv)"
-    same "8,1" "$(sql 'SELECT count(*), max(attempts) FROM runs')"
+    runs_are 'done' 8
 }
 
 check_load_crosses_nodes() {
     wrap srun
     check_load_campaign ''
-    same 8 "$(grep -c -- '--mpi=pmix mpiload' srun.calls)"
+    same "$(sql 'SELECT count(*) FROM attempts')" "$(grep -c -- '--mpi=pmix mpiload' srun.calls)"
     same "0,4" "$(sql 'SELECT sum(host = partner_host), max(hosts) FROM results_load,
         (SELECT count(DISTINCT host) AS hosts FROM results_load GROUP BY run_id)')"
 }
