@@ -7,6 +7,28 @@ median() {
     sort -g | awk '{ v[NR] = $1 } END { print (v[int((NR + 1) / 2)] + v[int(NR / 2) + 1]) / 2 }'
 }
 
+# measured FORMAT COMMAND...: what GNU time makes of it. Its output is shown only if it fails.
+measured() {
+    command time -o measured.time -f "$1" "${@:2}" >/dev/null 2>measured.log ||
+        { cat measured.log >&2 && return 1; }
+    cat measured.time
+}
+
+cpu_seconds() {
+    measured '%U %S' "$@" | awk '{ print $1 + $2 }'
+}
+
+peak_mb() {
+    measured %M "$@" | awk '{ print $1 * 1024 / 1e6 }'
+}
+
+# GNU time counts only hundredths.
+wall_seconds() {
+    local start=$EPOCHREALTIME
+    "$@" >/dev/null 2>measured.log || { cat measured.log >&2 && return 1; }
+    awk -v start="$start" -v end="$EPOCHREALTIME" 'BEGIN { print end - start }'
+}
+
 # heading SUBJECT BASELINE
 heading() {
     printf '%-40s %12s %12s %7s %13s  %s\n' "$1 against $2" "$1" "$2" ratio range target
@@ -23,8 +45,16 @@ report() {
         -v theirs="$(awk '{ print $2 }' <<<"$rounds" | median)" \
         -v low="$(head -n 1 <<<"$ratios")" -v high="$(tail -n 1 <<<"$ratios")" 'BEGIN {
         is_met = ratio >= least && (most == "" || ratio <= most)
-        target = least == "" ? "" : most == "" ? least " or more" : least " to " most
+        target = least == "" ? "" : most == "" ? least " or more" : least ? least " to " most : "at most " most
         printf "%-40s %12.5g %12.5g %7.3f %6.2f-%-6.2f  %s\n", label, ours, theirs, ratio, low, high,
             least == "" ? "" : target (is_met ? ": met" : ": MISSED")
+    }'
+}
+
+# figure LABEL VALUE [MOST]: for what has no baseline.
+figure() {
+    awk -v label="$1" -v value="$2" -v most="${3-}" 'BEGIN {
+        printf "%-40s %12.7g %34s  %s\n", label, value, "",
+            most == "" ? "" : "at most " most (value <= most ? ": met" : ": MISSED")
     }'
 }

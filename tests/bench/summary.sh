@@ -3,11 +3,6 @@
 # shellcheck source=tests/bench/common.bash
 source "${0%/*}/common.bash"
 
-cpu_seconds() {
-    local TIMEFORMAT='%U %S'
-    { time "$@" >/dev/null 2>&1; } 2>&1 | awk '{ print $1 + $2 }'
-}
-
 # measure POINTS REPEATS SIZES
 measure() {
     local store=$1x$2x$3.campaign
