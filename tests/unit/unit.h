@@ -60,6 +60,7 @@ int run_slurm_tests(void);
 int run_statistics_tests(void);
 int run_stopping_tests(void);
 int run_table_tests(void);
+int run_tally_tests(void);
 int run_template_tests(void);
 int run_value_tests(void);
 

@@ -258,6 +258,45 @@ CREATE INDEX run_as_witness ON run (witness_of) WHERE witness_of IS NOT NULL;
 CREATE INDEX run_in_cohort ON run (cohort) WHERE cohort <> 0;
 CREATE INDEX run_in_series ON run (series, repeat) WHERE series IS NOT NULL;
 CREATE INDEX run_at_gate ON run (gate) WHERE gate IS NOT NULL;
+CREATE INDEX run_set_back ON run (sweep, state, coalesce(cause, ''))
+    WHERE state <> 'waiting' AND state <> 'done' AND state <> 'running';
+
+-- How many runs stand alike, so that nothing has to count them. A row stays when they have all left.
+CREATE TABLE tally (
+    sweep INTEGER,
+    pool INTEGER,
+    state TEXT,
+    is_gated INTEGER,
+    is_named INTEGER,
+    cause TEXT, -- empty for none
+    runs INTEGER,
+    seconds INTEGER, -- the sum of their limits
+    PRIMARY KEY (pool, sweep, state, is_gated, is_named, cause)
+) WITHOUT ROWID;
+
+-- Upserts, as the conflict clause of the statement on `run` would override one here.
+CREATE TRIGGER run_joins_tally AFTER INSERT ON run
+BEGIN
+    INSERT INTO tally VALUES (new.sweep, new.pool, new.state, new.is_gated, new.is_named,
+                              coalesce(new.cause, ''), 1, new.seconds)
+    ON CONFLICT (pool, sweep, state, is_gated, is_named, cause)
+    DO UPDATE SET runs = runs + 1, seconds = seconds + new.seconds;
+END;
+
+CREATE TRIGGER run_changes_tally AFTER UPDATE OF sweep, pool, state, is_gated, is_named, cause, seconds
+ON run
+WHEN new.state <> old.state OR new.pool <> old.pool OR new.is_gated <> old.is_gated
+     OR new.is_named <> old.is_named OR new.cause IS NOT old.cause OR new.seconds <> old.seconds
+     OR new.sweep <> old.sweep
+BEGIN
+    UPDATE tally SET runs = runs - 1, seconds = seconds - old.seconds
+    WHERE pool = old.pool AND sweep = old.sweep AND state = old.state AND is_gated = old.is_gated
+          AND is_named = old.is_named AND cause = coalesce(old.cause, '');
+    INSERT INTO tally VALUES (new.sweep, new.pool, new.state, new.is_gated, new.is_named,
+                              coalesce(new.cause, ''), 1, new.seconds)
+    ON CONFLICT (pool, sweep, state, is_gated, is_named, cause)
+    DO UPDATE SET runs = runs + 1, seconds = seconds + new.seconds;
+END;
 
 CREATE TABLE need (
     gate INTEGER NOT NULL REFERENCES gate,
