@@ -3,20 +3,23 @@
 #include "scheduler/control/output.h"
 #include "scheduler/control/pass.h"
 #include "scheduler/control/retry.h"
+#include "scheduler/control/taper.h"
 #include "scheduler/plan/inputs.h"
 #include "scheduler/plan/recipe.h"
 #include "scheduler/worker/protocol.h"
 
 enum {
     LARGEST_BLOCK = 10000,
-    /* Blocks shrink to a sixteenth of a job's share: even ends, and files that grow with jobs. */
-    FINEST_SHARE = 16,
     /* Each run has its own copy of the values and files of its recipe. */
     LARGEST_BLOCK_BYTES = 32 << 20,
+    /* Fewer runs are cheaper one by one. */
+    SHORTEST_STRETCH = 8,
 };
 
 /* A run's name is a hash, so it orders a cohort by chance, and the same way each time. */
 #define IN_TURN " ORDER BY sweep.position, turn, cohort, CASE WHEN cohort THEN run.name END, run.id"
+#define UNPLACED                                                                                   \
+    " WHERE pool = ? AND state IN ('waiting', 'running') AND block IS NULL AND is_gated = 0"
 #define TO_START                                                                                   \
     " FROM run WHERE pool = ?1 AND state IN ('waiting', 'running') AND state <> 'running' AND is_gated <= ?2"
 
@@ -34,54 +37,93 @@ struct workload pool_workload(struct store *store, int64_t pool, bool gated_ones
     return work;
 }
 
-/* The runs that can go into blocks, and where each unit of them ends: a cohort, or a lone run. */
-static void line_up(struct store *store, int64_t pool, GArray *runs, GArray *ends)
+/* A grid's ids come at even steps, so one statement in the store's journal can stand for many. */
+static void make_block(struct store *store, int64_t pool, const GArray *runs)
 {
-    int64_t last_cohort = 0;
-    SQL_EACH (row, store,
-              "SELECT run.id, cohort FROM run JOIN sweep ON sweep.id = sweep WHERE pool = ?"
-              " AND state IN ('waiting', 'running') AND block IS NULL AND is_gated = 0"
-              " AND NOT " HAS_PARTNER_IN_BLOCK IN_TURN,
-              pool) {
-        const int64_t run = cursor_integer(&row, 0);
-        g_array_append_val(runs, run);
-        if (!last_cohort || last_cohort != cursor_integer(&row, 1))
-            g_array_set_size(ends, ends->len + 1);
-        g_array_index(ends, unsigned, ends->len - 1) = runs->len;
-        last_cohort = cursor_integer(&row, 1);
+    const int64_t block =
+        SQL_INSERT(store,
+                   "INSERT INTO block (pool, number, state) SELECT ?1,"
+                   " coalesce(max(number), 0) + 1, 'open' FROM block WHERE pool = ?1",
+                   pool);
+    for (unsigned first = 0, end; first < runs->len; first = end) {
+        const int64_t step =
+            first + 1 < runs->len ? id_at(runs, first + 1) - id_at(runs, first) : 0;
+        for (end = first + 1; end < runs->len && id_at(runs, end) - id_at(runs, end - 1) == step;)
+            end++;
+        if (end - first < SHORTEST_STRETCH) {
+            end = first + 1;
+            SQL_RUN(store, "UPDATE run SET block = ? WHERE id = ?", block, id_at(runs, first));
+        } else {
+            SQL_RUN(
+                store,
+                "WITH RECURSIVE stretch (id) AS (SELECT ?2 UNION ALL SELECT id + ?3 FROM stretch LIMIT ?4)"
+                " UPDATE run SET block = ?1 WHERE id IN stretch",
+                block, id_at(runs, first), step, end - first);
+        }
     }
 }
 
-static void place_pool(struct store *store, int64_t pool)
+struct sizing {
+    struct taper taper;
+    int64_t unplaced;
+    int64_t largest;
+    int64_t units_per_job; /* 0: any number. A unit is a cohort, or a lone run. */
+};
+
+static struct sizing size_up(struct store *store, int64_t pool)
 {
-    g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    g_autoptr(GArray) ends = g_array_new(FALSE, FALSE, sizeof(unsigned));
-    line_up(store, pool, runs, ends);
-    const struct workload work = pool_workload(store, pool, false);
     const int64_t recipe_bytes = SQL_NUMBER(store, "SELECT max(length(body)) FROM recipe");
-    const int64_t largest = CLAMP(LARGEST_BLOCK_BYTES / MAX(1, recipe_bytes), 1, LARGEST_BLOCK);
-    int64_t width = 1;
-    int64_t runs_per_job = 0;
+    struct sizing sizing = {
+        .taper =
+            {SQL_NUMBER(
+                 store,
+                 "SELECT sum(runs) FROM tally WHERE pool = ? AND state = 'waiting' AND NOT is_gated",
+                 pool),
+             1},
+        .unplaced = SQL_NUMBER(store, "SELECT count(*) FROM run" UNPLACED, pool),
+        .largest = CLAMP(LARGEST_BLOCK_BYTES / MAX(1, recipe_bytes), 1, LARGEST_BLOCK)};
     SQL_EACH (row, store, "SELECT allocation, max_jobs FROM pool WHERE id = ?", pool) {
         g_autoptr(json_t) allocation = cursor_json(&row, 0);
-        width = workload_width(&work, allocation, cursor_integer(&row, 1))
-                * allocation_slots(allocation);
-        runs_per_job = json_integer_at(allocation, "runs_per_job");
+        const struct workload work = {.runs = sizing.taper.waiting};
+        sizing.taper.workers = workload_width(&work, allocation, cursor_integer(&row, 1))
+                               * allocation_slots(allocation);
+        sizing.units_per_job = json_integer_at(allocation, "runs_per_job");
     }
-    const int64_t smallest = (work.runs - 1) / (width * FINEST_SHARE) + 1;
-    for (unsigned unit = 0, next = 0; unit < ends->len;) {
-        const int64_t tapered = MAX(smallest, (ends->len - unit - 1) / (2 * width) + 1);
-        const int64_t size = runs_per_job ? runs_per_job : tapered;
-        const int64_t full = next + largest;
-        const int64_t block =
-            SQL_INSERT(store,
-                       "INSERT INTO block (pool, number, state) SELECT ?1,"
-                       " coalesce(max(number), 0) + 1, 'open' FROM block WHERE pool = ?1",
-                       pool);
-        for (int64_t i = 0; i < size && unit < ends->len && next < full; i++, unit++)
-            while (next < g_array_index(ends, unsigned, unit))
-                SQL_RUN(store, "UPDATE run SET block = ? WHERE id = ?", block, id_at(runs, next++));
+    return sizing;
+}
+
+static bool is_full(const struct sizing *sizing, int64_t runs, int64_t units)
+{
+    return runs >= sizing->largest
+           || (sizing->units_per_job ? units >= sizing->units_per_job
+                                     : runs >= taper_block_size(sizing->taper, sizing->unplaced));
+}
+
+/* SQLite has sorted all the rows before it yields the first, so they can be changed meanwhile. */
+static void place_pool(struct store *store, int64_t pool)
+{
+    struct sizing sizing = size_up(store, pool);
+    g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    int64_t units = 0;
+    int64_t cohort = 0;
+    SQL_EACH (row, store,
+              "SELECT run.id, cohort FROM run JOIN sweep ON sweep.id = sweep" UNPLACED
+              " AND NOT " HAS_PARTNER_IN_BLOCK IN_TURN,
+              pool) {
+        const bool begins_unit = !cohort || cohort != cursor_integer(&row, 1);
+        if (begins_unit && runs->len && is_full(&sizing, runs->len, units)) {
+            make_block(store, pool, runs);
+            sizing.unplaced -= runs->len;
+            g_array_set_size(runs, 0);
+            units = 0;
+        }
+        const int64_t run = cursor_integer(&row, 0);
+        g_array_append_val(runs, run);
+        units += begins_unit;
+        cohort = cursor_integer(&row, 1);
     }
+    if (runs->len)
+        make_block(store, pool, runs);
 }
 
 static void G_GNUC_PRINTF(3, 4) add_field(GString *text, const char *tag, const char *format, ...)

@@ -61,6 +61,7 @@ int run_statistics_tests(void);
 int run_stopping_tests(void);
 int run_table_tests(void);
 int run_tally_tests(void);
+int run_taper_tests(void);
 int run_template_tests(void);
 int run_value_tests(void);
 
