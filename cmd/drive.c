@@ -2,6 +2,7 @@
 
 #include "scheduler/backends/process.h"
 #include "scheduler/control/controller.h"
+#include "scheduler/control/lookout.h"
 #include "scheduler/control/sickness.h"
 #include "scheduler/plan/duration.h"
 
@@ -12,9 +13,6 @@
 #include <unistd.h>
 
 enum {
-    /* Passes follow each other quickly while things happen, and ever more slowly when not. */
-    SHORTEST_PAUSE_MS = 100,
-    LONGEST_PAUSE_MS = 3000,
     /* A day of a full disk or a locked store; after that, `resume` carries on. */
     LONGEST_TROUBLE_SECONDS = 86400,
     START_WAIT_MS = 2000,
@@ -28,24 +26,10 @@ static void note_interrupt(int number G_GNUC_UNUSED)
     was_interrupted = 1;
 }
 
-static void pause_for(int milliseconds)
-{
-    nanosleep(&(struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000L}, NULL);
-}
-
-static void pause_after(const struct pass_result *result, int *milliseconds)
-{
-    *milliseconds =
-        result->has_changed ? SHORTEST_PAUSE_MS : MIN(LONGEST_PAUSE_MS, *milliseconds * 5 / 4 + 1);
-    /* Even with more to do, another command must get its turn at the lock. */
-    pause_for(result->has_more ? SHORTEST_PAUSE_MS / 2 : MAX(SHORTEST_PAUSE_MS, *milliseconds));
-}
-
 /* What a lasting controller keeps from pass to pass. */
 struct stint {
     struct lease *presence; /* NULL while another has it */
-    int pause;
-    char *trouble; /* why the last pass failed */
+    char *trouble;          /* why the last pass failed */
     int64_t trouble_since;
 };
 
@@ -100,14 +84,23 @@ static bool keep_presence(struct stint *stint, const struct campaign *campaign)
     return !g_error_matches(fault, G_FILE_ERROR, G_FILE_ERROR_AGAIN);
 }
 
+/* Leaves the campaign locked, if it could be. */
+static bool make_pass(struct campaign *campaign, struct lookout *lookout, GError **error)
+{
+    struct pass_result result;
+    if (!campaign_lock(campaign, error) || !controller_pass(campaign, PASS_SUBMIT, &result, error))
+        return false;
+    lookout_post(lookout, campaign, &result);
+    return true;
+}
+
 bool drive_in_background(struct campaign *campaign, GError **error)
 {
+    SCOPED(lookout) lookout = lookout_new();
     struct stint stint = {0};
     while (keep_presence(&stint, campaign)) {
         g_autoptr(GError) fault = NULL;
-        struct pass_result result = {0};
-        const bool has_passed = campaign_lock(campaign, &fault)
-                                && controller_pass(campaign, PASS_SUBMIT, &result, &fault);
+        const bool has_passed = make_pass(campaign, lookout, &fault);
         const bool is_finished = has_passed && !controller_has_work(campaign->store, 0)
                                  && store_ok(campaign->store, &fault);
         const bool gives_up = fault && (has_lost_patience(&stint) || !campaign_exists(campaign));
@@ -120,7 +113,7 @@ bool drive_in_background(struct campaign *campaign, GError **error)
         if (is_finished || gives_up)
             return is_finished;
         note_fault(&stint, fault);
-        pause_after(fault ? &(struct pass_result){0} : &result, &stint.pause);
+        lookout_wait(lookout, &was_interrupted);
     }
     end_stint(&stint);
     return true;
@@ -140,7 +133,7 @@ static bool ensure_background(const struct campaign *campaign, GError **error)
     /* So that a status straight afterwards finds it. */
     g_autofree char *holder = NULL;
     for (int waited = 0; waited < START_WAIT_MS && kill(pid, 0) == 0 && !holder; waited += 5) {
-        pause_for(5);
+        g_usleep(5000);
         holder = controller_find(campaign);
     }
     return true;
@@ -198,7 +191,7 @@ static void clear_bar(struct watch *watch)
 static void draw_bar(struct watch *watch, double seconds_left)
 {
     const struct tally *all = &watch->all;
-    if (!isatty(STDERR_FILENO) || g_strcmp0(g_getenv("TERM"), "dumb") == 0 || !all->total)
+    if (!all->total)
         return;
     const int64_t finished = all->total - tally_unfinished(all);
     g_autofree char *filled = g_strnfill((size_t)(finished * BAR_WIDTH / all->total), '#');
@@ -233,6 +226,8 @@ static bool look(struct watch *watch, bool tells_setbacks, GError **error)
     struct store *store = watch->call->campaign->store;
     watch->all = (struct tally){0};
     watch->has_work = watch->has_stopped_pool = watch->has_alarm = false;
+    const bool shows_bar = watch->call->options.wait && !tells_setbacks && isatty(STDERR_FILENO)
+                           && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
     double seconds_left = 0;
     for (char **tag = watch->tags; *tag; tag++) {
         struct selector selector = watch->call->options.selector;
@@ -252,7 +247,8 @@ static bool look(struct watch *watch, bool tells_setbacks, GError **error)
                                : controller_has_work(store, selection->tag);
         watch->has_stopped_pool |= SQL_NUMBER(
             store, "SELECT 1 FROM pool WHERE tag = ? AND stopped IS NOT NULL", selection->tag);
-        seconds_left = MAX(seconds_left, progress_seconds_left(store, selection->tag));
+        if (shows_bar)
+            seconds_left = MAX(seconds_left, progress_seconds_left(store, selection->tag));
         say_delays(watch, selection->tag);
         if (tells_setbacks)
             print_setbacks(stderr, watch->call->campaign, report);
@@ -263,7 +259,7 @@ static bool look(struct watch *watch, bool tells_setbacks, GError **error)
         for (unsigned i = 0; tells_setbacks && i < report->caveats->len; i++)
             say_once(watch, report->caveats->pdata[i]);
     }
-    if (watch->call->options.wait && !tells_setbacks)
+    if (shows_bar)
         draw_bar(watch, seconds_left);
     return store_ok(store, error);
 }
@@ -273,7 +269,9 @@ static bool wait_for_end(struct watch *watch, GError **fault)
 {
     struct campaign *campaign = watch->call->campaign;
     struct stint stint = {0};
-    struct pass_result result = {.has_changed = true};
+    SCOPED(lookout) lookout = lookout_new();
+    if (!*fault)
+        lookout_post(lookout, campaign, &(struct pass_result){.has_changed = true});
     while (!was_interrupted
            && (*fault ? may_pass(*fault) && !has_lost_patience(&stint) : watch->has_work)) {
         campaign_close(campaign);
@@ -283,10 +281,9 @@ static bool wait_for_end(struct watch *watch, GError **fault)
         if (*fault || stint.trouble)
             clear_bar(watch);
         note_fault(&stint, *fault);
-        pause_after(*fault ? &(struct pass_result){0} : &result, &stint.pause);
+        lookout_wait(lookout, &was_interrupted);
         g_clear_error(fault);
-        if (campaign_lock(campaign, fault)
-            && controller_pass(campaign, PASS_SUBMIT, &result, fault))
+        if (make_pass(campaign, lookout, fault))
             look(watch, false, fault);
     }
     clear_bar(watch);
