@@ -251,7 +251,7 @@ static bool look(struct watch *watch, bool tells_setbacks, GError **error)
             seconds_left = MAX(seconds_left, progress_seconds_left(store, selection->tag));
         say_delays(watch, selection->tag);
         if (tells_setbacks)
-            print_setbacks(stderr, watch->call->campaign, report);
+            print_setbacks(stderr, stderr, watch->call->campaign, report);
         /* The verdicts come last, after the failures that led to them. */
         const bool tells_findings = report->all.may_grow ? !watch->is_from_cron : tells_setbacks;
         for (unsigned i = 0; tells_findings && i < report->findings->len; i++)

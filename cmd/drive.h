@@ -18,8 +18,9 @@ bool drive_in_background(struct campaign *campaign, GError **error);
  * nothing. */
 bool open_up_to_date(struct campaign *campaign, bool must_poll, GError **error);
 
-/* Says a failure's cause and last lines, once for each cause. */
-void print_setbacks(FILE *file, const struct campaign *campaign,
+/* Says a failure's cause and last lines, once for each cause, in the colours that `screen` takes.
+ */
+void print_setbacks(FILE *file, FILE *screen, const struct campaign *campaign,
                     const struct progress_report *report);
 
 /* Rows that are absent must not pass for a whole campaign. */

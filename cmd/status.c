@@ -72,7 +72,7 @@ static json_t *jobs_json(const struct view *view)
     return jobs;
 }
 
-static void print_json(const struct view *view)
+static void print_json(FILE *page, const struct view *view)
 {
     const struct progress_report *report = view->report;
     json_t *experiments = json_object();
@@ -99,30 +99,30 @@ static void print_json(const struct view *view)
     json_object_set_new(status, "notes", lines_json(progress_notes(store, view->selection->tag)));
     json_object_set_new(status, "hosts", texts_json(report->findings));
     json_object_set_new(status, "caveats", texts_json(report->caveats));
-    json_dumpf(status, stdout, 0);
-    putchar('\n');
+    json_dumpf(status, page, 0);
+    fputc('\n', page);
 }
 
-static void print_table(const struct progress_report *report)
+static void print_table(FILE *page, const struct progress_report *report)
 {
     int width = (int)strlen("experiment");
     for (unsigned i = 0; i < report->experiments->len; i++)
         width =
             MAX(width, (int)strlen(g_array_index(report->experiments, struct tally, i).experiment));
-    printf("\n%s%-*s %8s", colour(stdout, "\033[1m"), width, "experiment", "total");
+    fprintf(page, "\n%s%-*s %8s", colour(stdout, "\033[1m"), width, "experiment", "total");
     for (enum stage stage = 0; stage < STAGES; stage++)
-        printf(" %*s", MAX(7, (int)strlen(stage_names[stage])), stage_names[stage]);
-    printf("%s\n", colour(stdout, "\033[0m"));
+        fprintf(page, " %*s", MAX(7, (int)strlen(stage_names[stage])), stage_names[stage]);
+    fprintf(page, "%s\n", colour(stdout, "\033[0m"));
     for (unsigned i = 0; i < report->experiments->len; i++) {
         const struct tally *tally = &g_array_index(report->experiments, struct tally, i);
-        printf("%-*s %8" PRId64, width, tally->experiment, tally->total);
+        fprintf(page, "%-*s %8" PRId64, width, tally->experiment, tally->total);
         for (enum stage stage = 0; stage < STAGES; stage++)
-            printf(" %*" PRId64, MAX(7, (int)strlen(stage_names[stage])), tally->at[stage]);
-        putchar('\n');
+            fprintf(page, " %*" PRId64, MAX(7, (int)strlen(stage_names[stage])), tally->at[stage]);
+        fputc('\n', page);
     }
 }
 
-static void print_jobs(const struct view *view)
+static void print_jobs(FILE *page, const struct view *view)
 {
     const char *gap = "\n";
     SQL_EACH (
@@ -136,90 +136,120 @@ static void print_jobs(const struct view *view)
         const char *why = cursor_text(&group, 2);
         g_auto(GStrv) ids =
             g_strsplit(cursor_text(&group, 3) ? cursor_text(&group, 3) : "", " ", IDS_SHOWN + 1);
-        printf("%s%" PRId64 " job%s %s%s%s%s", gap, cursor_integer(&group, 0),
-               plural(cursor_integer(&group, 0)), cursor_text(&group, 1), why ? " (" : "",
-               why ? why : "", why ? ")" : "");
+        fprintf(page, "%s%" PRId64 " job%s %s%s%s%s", gap, cursor_integer(&group, 0),
+                plural(cursor_integer(&group, 0)), cursor_text(&group, 1), why ? " (" : "",
+                why ? why : "", why ? ")" : "");
         for (unsigned i = 0; ids[i]; i++)
-            printf("%s %s", i ? "" : ":", i < IDS_SHOWN ? ids[i] : "...");
-        putchar('\n');
+            fprintf(page, "%s %s", i ? "" : ":", i < IDS_SHOWN ? ids[i] : "...");
+        fputc('\n', page);
         const char *meaning = explain(cursor_text(&group, 4), cursor_text(&group, 1), why);
         if (meaning)
-            print_indented(stdout, "  ", meaning);
+            print_indented(page, "  ", meaning);
         if (cursor_text(&group, 5))
-            printf("  expected to start at %s\n", cursor_text(&group, 5));
+            fprintf(page, "  expected to start at %s\n", cursor_text(&group, 5));
         gap = "";
     }
     g_auto(GStrv) delays = progress_delays(view->campaign->store, view->selection->tag);
     g_auto(GStrv) notes = progress_notes(view->campaign->store, view->selection->tag);
-    fputs(*delays || *notes ? gap : "", stdout);
+    fputs(*delays || *notes ? gap : "", page);
     for (char **delay = delays; *delay; delay++)
-        print_indented(stdout, "", *delay);
+        print_indented(page, "", *delay);
     for (char **note = notes; *note; note++)
-        print_indented(stdout, "", *note);
+        print_indented(page, "", *note);
 }
 
-static void print_next_step(const struct view *view)
+static void print_next_step(FILE *page, const struct view *view)
 {
     const struct tally *all = &view->report->all;
     g_autofree char *left = duration_text((int64_t)view->seconds_left + 1);
-    putchar('\n');
+    fputc('\n', page);
     if (view->seconds_left >= 0)
-        printf("About %s left, at the present pace.\n", left);
+        fprintf(page, "About %s left, at the present pace.\n", left);
     if (!tally_is_over(all) && view->controller)
-        printf("The controller (%s) carries on by itself.\n", view->controller);
+        fprintf(page, "The controller (%s) carries on by itself.\n", view->controller);
     else if (!tally_is_over(all))
-        puts("No controller is running, so no further job is submitted. Next: campaign resume");
+        fputs("No controller is running, so no further job is submitted. Next: campaign resume\n",
+              page);
     else if (view->report->findings->len && !all->at[STAGE_CANCELLED])
-        puts("Next: campaign hosts");
+        fputs("Next: campaign hosts\n", page);
     else if (all->at[STAGE_FAILED] && tag_is_imported(view->campaign->store, view->selection->tag))
-        puts("Next: campaign logs --failed; then mend the files or the format, and import again");
+        fputs("Next: campaign logs --failed; then mend the files or the format, and import again\n",
+              page);
     else if (all->at[STAGE_FAILED])
-        puts("Next: campaign logs --failed; then mend the spec and submit, or campaign retry");
+        fputs("Next: campaign logs --failed; then mend the spec and submit, or campaign retry\n",
+              page);
     else if (all->at[STAGE_DONE] < all->total)
-        puts("Next: campaign submit, or campaign retry, takes those runs up again");
+        fputs("Next: campaign submit, or campaign retry, takes those runs up again\n", page);
     else
-        puts("Next: campaign export");
+        fputs("Next: campaign export\n", page);
 }
 
-static void print_paragraph(const GPtrArray *lines)
+static void print_paragraph(FILE *page, const GPtrArray *lines)
 {
     for (unsigned i = 0; i < lines->len; i++)
-        printf("%s%s\n", i ? "" : "\n", (const char *)lines->pdata[i]);
+        fprintf(page, "%s%s\n", i ? "" : "\n", (const char *)lines->pdata[i]);
 }
 
-static void print_text(const struct view *view)
+static void print_text(FILE *page, const struct view *view)
 {
     g_autofree char *stages = tally_text(&view->report->all);
-    printf("Tag %s: %s\n", view->selection->tag_name, stages);
-    print_table(view->report);
-    print_jobs(view);
+    fprintf(page, "Tag %s: %s\n", view->selection->tag_name, stages);
+    print_table(page, view->report);
+    print_jobs(page, view);
     if (view->report->setbacks->len)
-        putchar('\n');
-    print_setbacks(stdout, view->campaign, view->report);
-    print_paragraph(view->report->findings);
-    print_paragraph(view->report->caveats);
-    print_next_step(view);
+        fputc('\n', page);
+    print_setbacks(page, stdout, view->campaign, view->report);
+    print_paragraph(page, view->report->findings);
+    print_paragraph(page, view->report->caveats);
+    print_next_step(page, view);
+}
+
+/* All of it before any is shown, as the reading may have to start over. */
+static char *write_page(const struct invocation *call, bool *is_over, GError **error)
+{
+    const struct campaign *campaign = call->campaign;
+    SCOPED(selection) selection = selection_new(campaign->store, &call->options.selector, error);
+    SCOPED(progress_report)
+    report = selection ? progress_report_new(campaign->store, selection, error) : NULL;
+    if (!report)
+        return NULL;
+    *is_over = tally_is_over(&report->all);
+    g_autofree char *controller = controller_find(campaign);
+    const struct view view = {campaign, selection, report, controller,
+                              progress_seconds_left(campaign->store, selection->tag)};
+    g_autofree char *text = NULL;
+    size_t length;
+    FILE *page = open_memstream(&text, &length);
+    if (!page) {
+        system_fail(error, "can't write the status");
+        return NULL;
+    }
+    (call->options.json ? print_json : print_text)(page, &view);
+    fclose(page);
+    return store_ok(campaign->store, error) ? g_steal_pointer(&text) : NULL;
 }
 
 /* Returns whether there is more to watch. */
 static bool show_status(const struct invocation *call, bool is_first, GError **error)
 {
     struct campaign *campaign = call->campaign;
+    campaign_prefer_glances(campaign);
     if (!open_up_to_date(campaign, is_first, error))
         return false;
-    SCOPED(selection) selection = selection_new(campaign->store, &call->options.selector, error);
-    SCOPED(progress_report)
-    report = selection ? progress_report_new(campaign->store, selection, error) : NULL;
-    if (!report)
-        return false;
-    g_autofree char *controller = controller_find(campaign);
-    const struct view view = {campaign, selection, report, controller,
-                              progress_seconds_left(campaign->store, selection->tag)};
+    bool is_over = false;
+    g_autofree char *page = NULL;
+    while (!(page = write_page(call, &is_over, error))) {
+        if (!campaign_must_read_again(campaign))
+            return false;
+        g_clear_error(error);
+        if (!campaign_open_for_reading(campaign, error))
+            return false;
+    }
     if (call->options.watch && !call->options.json && isatty(STDOUT_FILENO))
         fputs("\033[H\033[2J", stdout);
-    (call->options.json ? print_json : print_text)(&view);
+    fputs(page, stdout);
     fflush(stdout);
-    return store_ok(campaign->store, error) && call->options.watch && !tally_is_over(&report->all);
+    return call->options.watch && !is_over;
 }
 
 static enum status run_status(struct invocation *call, GError **error)

@@ -17,8 +17,8 @@ struct store_files {
 struct store *store_open(const struct store_files *files, struct fence *fence, GError **error);
 
 /*
- * For reading: takes over what snapshot_take() gave. While a writer is alive, it may yet take the
- * journal's last transaction back.
+ * For reading: takes over what snapshot_take() or glance_connect() gave. While a writer is alive,
+ * it may yet take the journal's last transaction back.
  */
 struct store *store_open_copy(const struct store_files *files, sqlite3 *copy, bool has_writer,
                               GError **error);

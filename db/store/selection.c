@@ -56,7 +56,7 @@ static bool choose_sweeps(struct store *store, const struct selector *selector,
     SQL_EACH (
         sweep, store,
         "SELECT sweep.id, name FROM sweep JOIN experiment ON experiment.id = experiment"
-        " WHERE tag = ? AND (? OR EXISTS (SELECT 1 FROM run WHERE sweep = sweep.id AND is_named)"
+        " WHERE tag = ? AND (? OR sweep.id IN (SELECT sweep FROM tally WHERE runs AND is_named)"
         " OR sweep.id IN (SELECT sweep FROM inquiry))"
         " ORDER BY position, sweep.id",
         selection->tag, selector->with_dropped || wanted) {

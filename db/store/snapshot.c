@@ -1,72 +1,24 @@
 #include "db/store/snapshot.h"
 
-#include "db/store/durable.h"
+#include "db/store/rollback.h"
 #include "templates/diagnostic.h"
 
 #include <fcntl.h>
-#include <string.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum {
-    /* These four are from SQLite's description of its file format. */
-    CHANGE_COUNTER_AT = 24,
-    NONCE_AT = 12, /* in the rollback file, and new with each transaction */
+    /* These two are from SQLite's description of its file format. */
     SHARED_LOCK_AT = 0x40000002,
     SHARED_LOCK_BYTES = 510,
 
-    CHUNK_BYTES = 1 << 18,
     BYTES_BETWEEN_LOOKS = 1 << 25,
 };
 
-struct stamp {
-    struct stat status;
-    uint32_t counter;
-    bool is_in_transaction;
-    uint32_t nonce;
-};
-
-struct original {
-    const char *path;
-    const char *rollback;
-    struct stamp stamp; /* before the copy began */
-};
-
-/* NFS asks its server only when a file is opened, and about a folder's names when that is. */
-static bool read_word(const char *path, off_t offset, uint32_t *word, struct stat *status)
+static bool is_still_valid(const struct version *original, GError **error)
 {
-    g_autofree char *parent = g_path_get_dirname(path);
-    g_autoptr(GDir) folder G_GNUC_UNUSED = g_dir_open(parent, 0, NULL);
-    const int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return false;
-    const bool is_read = pread(file, word, sizeof *word, offset) == sizeof *word;
-    fstat(file, status);
-    close(file);
-    return is_read;
-}
-
-/* In this order: with no transaction open after the counter was read, any later one changes it. */
-static struct stamp read_stamp(const struct original *original)
-{
-    struct stamp stamp = {0};
-    read_word(original->path, CHANGE_COUNTER_AT, &stamp.counter, &stamp.status);
-    stamp.is_in_transaction =
-        read_word(original->rollback, NONCE_AT, &stamp.nonce, &(struct stat){0});
-    return stamp;
-}
-
-/* While one transaction stays open, its rollback file undoes whatever of it was copied. */
-static bool is_still_valid(const struct original *original, GError **error)
-{
-    const struct stamp *was = &original->stamp;
-    const struct stamp now = read_stamp(original);
-    if (now.status.st_ino == was->status.st_ino
-        && (was->is_in_transaction
-                ? now.is_in_transaction && now.nonce == was->nonce
-                : now.counter == was->counter
-                      && now.status.st_mtim.tv_sec == was->status.st_mtim.tv_sec
-                      && now.status.st_mtim.tv_nsec == was->status.st_mtim.tv_nsec))
+    if (version_holds(original))
         return true;
     g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_AGAIN,
                 "%s changes faster than it can be read; try again when less is going on",
@@ -75,7 +27,7 @@ static bool is_still_valid(const struct original *original, GError **error)
 }
 
 /* The file may vanish meanwhile, which is no fault if the copy has become invalid anyway. */
-static bool fail_to_read(const struct original *original, const char *path, GError **error)
+static bool fail_to_read(const struct version *original, const char *path, GError **error)
 {
     const int cause = errno;
     if (!is_still_valid(original, error))
@@ -84,24 +36,22 @@ static bool fail_to_read(const struct original *original, const char *path, GErr
     return system_fail(error, "can't read %s", path);
 }
 
-static bool copy_bytes(const struct original *original, const char *path, int from, int to,
+static bool copy_bytes(const struct version *original, const char *path, int from, int to,
                        GError **error)
 {
-    g_autofree char *chunk = g_malloc(CHUNK_BYTES);
-    for (int64_t offset = 0;;) {
-        const ssize_t count = from < 0 ? -1 : read(from, chunk, CHUNK_BYTES);
-        if (count <= 0)
-            return count == 0 || fail_to_read(original, path, error);
-        if (to < 0 || !file_write_at(to, chunk, (size_t)count, offset))
+    if (from < 0)
+        return fail_to_read(original, path, error);
+    for (ssize_t count; (count = sendfile(to, from, NULL, BYTES_BETWEEN_LOOKS));) {
+        if (count < 0)
             return system_fail(error, "can't copy %s into TMPDIR or /dev/shm, to read it", path);
-        offset += count;
-        if (offset % BYTES_BETWEEN_LOOKS == 0 && !is_still_valid(original, error))
+        if (!is_still_valid(original, error))
             return false;
     }
+    return true;
 }
 
 /* Closes `to`. */
-static bool copy_file(const struct original *original, const char *path, int to, GError **error)
+static bool copy_file(const struct version *original, const char *path, int to, GError **error)
 {
     const int from = open(path, O_RDONLY | O_CLOEXEC);
     const bool is_copied = copy_bytes(original, path, from, to, error);
@@ -141,7 +91,6 @@ static sqlite3 *copy_into(const char *temporary, const char *path, GError **erro
     }
     g_autofree char *copy = g_build_filename(folder, "copy", NULL);
     g_autofree char *rollback_copy = g_strconcat(copy, ROLLBACK_ENDING, NULL);
-    g_autofree char *rollback = g_strconcat(path, ROLLBACK_ENDING, NULL);
     /* It loses its name while it is empty, so that a reader that is killed leaves nothing large. */
     const int file = create_private(copy);
     sqlite3 *connection;
@@ -150,13 +99,12 @@ static sqlite3 *copy_into(const char *temporary, const char *path, GError **erro
     /* SQLite looks up that name before it opens a rollback file. */
     mknod(copy, S_IFREG | 0600, 0);
 
-    struct original original = {.path = path, .rollback = rollback};
-    original.stamp = read_stamp(&original);
+    SCOPED(version) original = version_new(path);
     const bool is_copied =
-        copy_file(&original, path, file, error)
-        && (!original.stamp.is_in_transaction
-            || copy_file(&original, rollback, create_private(rollback_copy), error))
-        && is_still_valid(&original, error);
+        copy_file(original, path, file, error)
+        && (!original->is_in_transaction
+            || copy_file(original, original->rollback, create_private(rollback_copy), error))
+        && is_still_valid(original, error);
     if (!is_copied || !roll_back(connection, path, error))
         sqlite3_close(g_steal_pointer(&connection));
     unlink(rollback_copy);

@@ -9,9 +9,6 @@
 #include <sqlite3.h>
 #include <stdbool.h>
 
-/* Beside a database, under its name and this, SQLite keeps what undoes the open transaction. */
-#define ROLLBACK_ENDING "-journal"
-
 /*
  * A connection to the copy, whose file has no name. Fails with G_FILE_ERROR_AGAIN if a commit came
  * in between; `holds_writers` keeps those off meanwhile, where fcntl locks work.

@@ -1,5 +1,6 @@
 #include "scheduler/control/campaign.h"
 
+#include "db/store/glance.h"
 #include "db/store/snapshot.h"
 #include "templates/diagnostic.h"
 
@@ -10,6 +11,9 @@
 #include <unistd.h>
 
 enum {
+    /* A pass commits a dozen times or so, and a pause follows. */
+    MOST_GLANCES = 100,
+    GLANCE_PAUSE_MICROSECONDS = 2000,
     /* A reader tries so often to find a quiet moment, before it makes one. */
     QUIET_TRIES = 4,
     COPY_SECONDS = 60,
@@ -159,6 +163,42 @@ static sqlite3 *copy_store(struct campaign *campaign, const char *path, GError *
     }
 }
 
+void campaign_prefer_glances(struct campaign *campaign)
+{
+    campaign->glances_left = MOST_GLANCES;
+}
+
+static void give_up_glance(struct campaign *campaign)
+{
+    const bool is_overtaken = glance_is_overtaken(campaign->glance);
+    campaign->glances_left = is_overtaken ? campaign->glances_left - 1 : 0;
+    campaign_close(campaign);
+    if (is_overtaken)
+        g_usleep(GLANCE_PAUSE_MICROSECONDS);
+}
+
+bool campaign_must_read_again(struct campaign *campaign)
+{
+    if (!campaign->glance || !glance_has_ended(campaign->glance))
+        return false;
+    give_up_glance(campaign);
+    return true;
+}
+
+/* A store that is damaged, or behind its journal, is left to the copy. */
+static bool open_in_place(struct campaign *campaign, const struct store_files *files)
+{
+    for (; campaign->glances_left; give_up_glance(campaign)) {
+        campaign->glance = glance_new(files->database);
+        g_autofree char *writer = campaign_lock_holder(campaign);
+        campaign->store =
+            store_open_copy(files, glance_connect(campaign->glance), writer != NULL, NULL);
+        if (campaign->store)
+            return true;
+    }
+    return false;
+}
+
 static bool open_store(struct campaign *campaign, GError **error)
 {
     g_autofree char *path = campaign_path(campaign, STORE_FILE);
@@ -169,7 +209,7 @@ static bool open_store(struct campaign *campaign, GError **error)
         g_set_error(error, STORE_ERROR, SQLITE_CANTOPEN, "%s is missing" REBUILD_ADVICE, path);
     } else if (campaign->lock) {
         campaign->store = store_open(&files, lease_fence(campaign->lock), error);
-    } else {
+    } else if (!open_in_place(campaign, &files)) {
         sqlite3 *copy = copy_store(campaign, path, error);
         g_autofree char *writer = campaign_lock_holder(campaign);
         campaign->store = copy ? store_open_copy(&files, copy, writer != NULL, error) : NULL;
@@ -195,6 +235,7 @@ void campaign_close(struct campaign *campaign)
 {
     if (campaign->store)
         store_free(g_steal_pointer(&campaign->store));
+    g_clear_pointer(&campaign->glance, glance_free);
     if (campaign->lock) {
         lease_release(g_steal_pointer(&campaign->lock));
         allow_stopping();

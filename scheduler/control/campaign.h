@@ -14,6 +14,8 @@ struct campaign {
     char *worker;        /* the program that its jobs run */
     struct store *store; /* NULL unless it is locked, or open for reading */
     struct lease *lock;
+    struct glance *glance; /* NULL unless the store is read in place */
+    int glances_left;
 };
 
 /* Touches nothing on disk. */
@@ -38,7 +40,15 @@ bool campaign_lock_folder(struct campaign *campaign, GError **error);
 char *campaign_lock_holder(const struct campaign *campaign);
 /* Opens a private copy of the store, which holds nobody up and no longer changes. */
 bool campaign_open_for_reading(struct campaign *campaign, GError **error);
-/* Undoes any of those, and drops what was not committed. */
+/*
+ * From now on that reads in place instead, which is for a reader that needs few pages and has said
+ * nothing before it has them all. Its statements can then fail through no fault of the store.
+ */
+void campaign_prefer_glances(struct campaign *campaign);
+/* Whether they have, so that it must open the store again and start over. In the end it gets a
+ * copy. */
+bool campaign_must_read_again(struct campaign *campaign);
+/* Undoes any locking or opening, and drops what was not committed. */
 void campaign_close(struct campaign *campaign);
 
 double wall_clock(void);

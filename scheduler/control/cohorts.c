@@ -33,7 +33,8 @@ int64_t cohort_redo_partners(struct store *store, int64_t run)
     return partners->len;
 }
 
-#define MEMBERS " FROM run LEFT JOIN attempt ON attempt.id = result WHERE cohort <> 0 AND is_named"
+#define MEMBERS                                                                                    \
+    " FROM run INDEXED BY run_in_cohort LEFT JOIN attempt ON attempt.id = result WHERE cohort <> 0 AND is_named"
 #define DONE_BY "CASE state WHEN 'done' THEN worker END"
 
 bool cohort_is_split(struct store *store, int64_t run)

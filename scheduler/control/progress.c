@@ -3,6 +3,8 @@
 #include "scheduler/control/cohorts.h"
 #include "scheduler/control/series.h"
 
+enum { PACE_SAMPLE = 1000 };
+
 const char *const stage_names[STAGES] = {"waiting", "queued",  "running",  "done",
                                          "failed",  "blocked", "cancelled"};
 
@@ -18,8 +20,15 @@ static void clear_setback(void *data)
     g_free(setback->example);
 }
 
-static void add_setback(struct store *store, GArray *setbacks, enum stage stage, const char *cause,
-                        int64_t runs, int64_t example)
+/* It repeats the condition of the index run_set_back, or SQLite would not use that. */
+static const char FIRST_SET_BACK[] =
+    "SELECT id FROM run INDEXED BY run_set_back"
+    " WHERE sweep = ? AND state = ? AND coalesce(cause, '') = ? AND is_named"
+    " AND state <> 'waiting' AND state <> 'done' AND state <> 'running' ORDER BY id LIMIT 1";
+
+/* With 0 for an example, it is the sweep's first such run. */
+static void add_setback(struct store *store, GArray *setbacks, int64_t sweep, enum stage stage,
+                        const char *cause, int64_t runs, int64_t example)
 {
     for (unsigned i = 0; i < setbacks->len; i++) {
         struct setback *known = &g_array_index(setbacks, struct setback, i);
@@ -28,6 +37,8 @@ static void add_setback(struct store *store, GArray *setbacks, enum stage stage,
             return;
         }
     }
+    if (!example)
+        example = SQL_NUMBER(store, FIRST_SET_BACK, sweep, stage_names[stage], cause);
     const struct setback setback = {
         stage, g_strdup(cause), runs,
         SQL_STRING(store, "SELECT name FROM run WHERE id = ?", example),
@@ -37,12 +48,17 @@ static void add_setback(struct store *store, GArray *setbacks, enum stage stage,
     g_array_append_val(setbacks, setback);
 }
 
-/* Each row is a group of runs that stand alike. */
-#define RUN_GROUPS(condition)                                                                              \
-    "SELECT state, coalesce(cause, ''), count(*), min(id), NOT is_gated AND pool IN (SELECT pool FROM job" \
-    " CROSS JOIN submission ON submission.id = submission"                                                 \
-    " WHERE job.state <> 'settled' AND job.state IN ('queued', 'running')) AS has_job"                     \
-    " FROM run WHERE sweep = ? AND is_named " condition " GROUP BY state, cause, has_job"
+#define HAS_JOB                                                                                    \
+    "NOT is_gated AND pool IN (SELECT pool FROM job"                                               \
+    " CROSS JOIN submission ON submission.id = submission"                                         \
+    " WHERE job.state <> 'settled' AND job.state IN ('queued', 'running')) AS has_job"
+
+/* Each row of these two is a group of runs that stand alike. */
+static const char GROUPS_OF_SWEEP[] =
+    "SELECT state, cause, sum(runs), 0, sweep, " HAS_JOB
+    " FROM tally WHERE sweep = ? AND is_named AND runs GROUP BY state, cause, has_job";
+static const char GROUP_OF_RUN[] = "SELECT state, coalesce(cause, ''), 1, id, sweep, " HAS_JOB
+                                   " FROM run WHERE sweep = ? AND is_named AND id = ?";
 
 static void count_groups(struct store *store, struct cursor groups, struct progress_report *report,
                          struct tally *tally)
@@ -51,7 +67,7 @@ static void count_groups(struct store *store, struct cursor groups, struct progr
         enum stage stage = STAGE_WAITING;
         while (stage < STAGE_CANCELLED && !g_str_equal(stage_names[stage], cursor_text(&groups, 0)))
             stage++;
-        if (stage == STAGE_WAITING && cursor_integer(&groups, 4))
+        if (stage == STAGE_WAITING && cursor_integer(&groups, 5))
             stage = STAGE_QUEUED;
         const int64_t runs = cursor_integer(&groups, 2);
         tally->at[stage] += runs;
@@ -59,8 +75,8 @@ static void count_groups(struct store *store, struct cursor groups, struct progr
         report->all.at[stage] += runs;
         report->all.total += runs;
         if (stage > STAGE_DONE)
-            add_setback(store, report->setbacks, stage, cursor_text(&groups, 1), runs,
-                        cursor_integer(&groups, 3));
+            add_setback(store, report->setbacks, cursor_integer(&groups, 4), stage,
+                        cursor_text(&groups, 1), runs, cursor_integer(&groups, 3));
     }
     cursor_close(&groups);
 }
@@ -96,10 +112,10 @@ struct progress_report *progress_report_new(struct store *store, const struct se
         const int64_t sweep = id_at(selection->sweeps, i);
         struct tally tally = {0};
         if (!runs)
-            count_groups(store, SQL_QUERY(store, RUN_GROUPS(""), sweep), report, &tally);
+            count_groups(store, SQL_QUERY(store, GROUPS_OF_SWEEP, sweep), report, &tally);
         for (unsigned k = 0; runs && k < runs->len; k++)
-            count_groups(store, SQL_QUERY(store, RUN_GROUPS("AND id = ?"), sweep, id_at(runs, k)),
-                         report, &tally);
+            count_groups(store, SQL_QUERY(store, GROUP_OF_RUN, sweep, id_at(runs, k)), report,
+                         &tally);
         add_inquiry(store, sweep, report);
         report->all.may_grow |=
             SQL_NUMBER(store, "SELECT 1 FROM series WHERE is_stale AND +sweep = ?", sweep);
@@ -132,17 +148,30 @@ bool tally_is_over(const struct tally *tally)
     return !tally_unfinished(tally) && !tally->may_grow;
 }
 
+/* Through the workers, which are few, as the runs may lie all over the store. */
+static const char LATEST_PACE[] =
+    "SELECT avg(seconds) FROM (SELECT seconds FROM attempt NOT INDEXED WHERE outcome = 'done'"
+    " AND (SELECT tag FROM worker CROSS JOIN job ON job.id = job"
+    "  CROSS JOIN submission ON submission.id = submission CROSS JOIN pool ON pool.id = pool"
+    "  WHERE worker.id = attempt.worker) = ? ORDER BY id DESC LIMIT ?)";
+
 double progress_seconds_left(struct store *store, int64_t tag)
 {
     double seconds = -1;
-    SQL_EACH (row, store,
-              "SELECT (SELECT avg(seconds) FROM (SELECT attempt.seconds FROM attempt"
-              "  CROSS JOIN run ON run.id = run CROSS JOIN pool ON pool.id = pool"
-              "  WHERE tag = ?1 AND outcome = 'done' ORDER BY attempt.id DESC LIMIT 1000))"
-              " * count(*) / sum(state = 'running') FROM pool JOIN run ON run.pool = pool.id"
-              " WHERE tag = ?1 AND state IN ('waiting', 'running')",
-              tag)
-        seconds = cursor_text(&row, 0) ? cursor_real(&row, 0) : -1;
+    SQL_EACH (
+        row, store,
+        "SELECT sum(runs * (state IN ('waiting', 'running'))), sum(runs * (state = 'running')),"
+        " sum(runs * (state = 'done')) FROM pool CROSS JOIN tally ON tally.pool = pool.id"
+        " WHERE tag = ?",
+        tag) {
+        const int64_t running = cursor_integer(&row, 1);
+        const int64_t sample = MIN(cursor_integer(&row, 2), PACE_SAMPLE);
+        if (!running || !sample)
+            continue;
+        SQL_EACH (pace, store, LATEST_PACE, tag, sample)
+            if (cursor_text(&pace, 0))
+                seconds = cursor_real(&pace, 0) * cursor_real(&row, 0) / (double)running;
+    }
     return seconds;
 }
 
@@ -166,17 +195,27 @@ char **progress_delays(struct store *store, int64_t tag)
     " FROM job CROSS JOIN submission ON submission.id = submission"                                \
     " CROSS JOIN pool AS own ON own.id = submission.pool WHERE job.state <> 'settled'"
 
+#define NEEDED_BY_SWEEP                                                                            \
+    " CROSS JOIN need ON need.run = needed.id CROSS JOIN gate ON gate.id = need.gate"              \
+    " WHERE gate.sweep = sweep.id AND needed.sweep = its.id"
+
+/* It starts from the runs that are not done, where the first is nearly always one that is needed.
+ */
 static const char NEEDS_AWAITED[] =
-    "SELECT printf('%d %s of %s waiting for %s', count(*),"
-    " CASE count(*) WHEN 1 THEN 'run' ELSE 'runs' END, experiment.name,"
-    " coalesce((SELECT group_concat(DISTINCT other.name) FROM gate"
-    "  CROSS JOIN need ON need.gate = gate.id CROSS JOIN run AS needed ON needed.id = need.run"
-    "  CROSS JOIN sweep AS its ON its.id = needed.sweep"
+    "SELECT printf('%d %s of %s waiting for %s', sum(runs),"
+    " CASE sum(runs) WHEN 1 THEN 'run' ELSE 'runs' END, experiment.name,"
+    " coalesce((SELECT group_concat(other.name) FROM sweep AS its"
     "  CROSS JOIN experiment AS other ON other.id = its.experiment"
-    "  WHERE gate.sweep = sweep.id AND needed.state <> 'done'), 'a controller'))"
-    " FROM pool CROSS JOIN run ON run.pool = pool.id CROSS JOIN sweep ON sweep.id = run.sweep"
-    " CROSS JOIN experiment ON experiment.id = sweep.experiment WHERE pool.tag = ?"
-    " AND run.state IN ('waiting', 'running') AND is_gated GROUP BY sweep.id";
+    "  WHERE its.tag = sweep.tag AND instr(lower(sweep.needs), lower('\"' || other.name || '\"'))"
+    "  AND (EXISTS (SELECT 1 FROM tally AS open"
+    "   CROSS JOIN run AS needed INDEXED BY run_unfinished ON needed.pool = open.pool" NEEDED_BY_SWEEP
+    "   AND open.sweep = its.id AND open.runs AND open.state IN ('waiting', 'running')"
+    "   AND needed.state IN ('waiting', 'running'))"
+    "  OR EXISTS (SELECT 1 FROM run AS needed INDEXED BY run_set_back" NEEDED_BY_SWEEP
+    "   AND state <> 'waiting' AND state <> 'done' AND state <> 'running'))), 'a controller'))"
+    " FROM pool CROSS JOIN tally ON tally.pool = pool.id CROSS JOIN sweep ON sweep.id = tally.sweep"
+    " CROSS JOIN experiment ON experiment.id = sweep.experiment WHERE pool.tag = ? AND runs"
+    " AND tally.state IN ('waiting', 'running') AND is_gated GROUP BY sweep.id";
 
 static const char GOOD_HOSTS_AWAITED[] =
     "SELECT printf('%s waiting for the hosts that %s clears', name, source) FROM inquiry"

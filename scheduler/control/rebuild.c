@@ -1,6 +1,6 @@
 #include "scheduler/control/rebuild.h"
 
-#include "db/store/snapshot.h"
+#include "db/store/rollback.h"
 #include "scheduler/worker/protocol.h"
 #include "templates/diagnostic.h"
 

@@ -48,6 +48,7 @@ int run_change_tests(void);
 int run_document_tests(void);
 int run_expression_tests(void);
 int run_format_tests(void);
+int run_glance_tests(void);
 int run_grid_tests(void);
 int run_host_tests(void);
 int run_isolation_tests(void);
