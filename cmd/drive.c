@@ -85,10 +85,12 @@ static bool keep_presence(struct stint *stint, const struct campaign *campaign)
 }
 
 /* Leaves the campaign locked, if it could be. */
-static bool make_pass(struct campaign *campaign, struct lookout *lookout, GError **error)
+static bool make_pass(struct campaign *campaign, struct lookout *lookout, unsigned flags,
+                      GError **error)
 {
     struct pass_result result;
-    if (!campaign_lock(campaign, error) || !controller_pass(campaign, PASS_SUBMIT, &result, error))
+    if (!campaign_lock(campaign, error)
+        || !controller_pass(campaign, PASS_SUBMIT | flags, &result, error))
         return false;
     lookout_post(lookout, campaign, &result);
     return true;
@@ -98,9 +100,9 @@ bool drive_in_background(struct campaign *campaign, GError **error)
 {
     SCOPED(lookout) lookout = lookout_new();
     struct stint stint = {0};
-    while (keep_presence(&stint, campaign)) {
+    for (unsigned flags = 0; keep_presence(&stint, campaign);) {
         g_autoptr(GError) fault = NULL;
-        const bool has_passed = make_pass(campaign, lookout, &fault);
+        const bool has_passed = make_pass(campaign, lookout, flags, &fault);
         const bool is_finished = has_passed && !controller_has_work(campaign->store, 0)
                                  && store_ok(campaign->store, &fault);
         const bool gives_up = fault && (has_lost_patience(&stint) || !campaign_exists(campaign));
@@ -113,7 +115,7 @@ bool drive_in_background(struct campaign *campaign, GError **error)
         if (is_finished || gives_up)
             return is_finished;
         note_fault(&stint, fault);
-        lookout_wait(lookout, &was_interrupted);
+        flags = lookout_wait(lookout, &was_interrupted);
     }
     end_stint(&stint);
     return true;
@@ -281,9 +283,9 @@ static bool wait_for_end(struct watch *watch, GError **fault)
         if (*fault || stint.trouble)
             clear_bar(watch);
         note_fault(&stint, *fault);
-        lookout_wait(lookout, &was_interrupted);
+        const unsigned flags = lookout_wait(lookout, &was_interrupted);
         g_clear_error(fault);
-        if (make_pass(campaign, lookout, fault))
+        if (make_pass(campaign, lookout, flags, fault))
             look(watch, false, fault);
     }
     clear_bar(watch);

@@ -29,7 +29,8 @@ bool controller_pass(struct campaign *campaign, unsigned flags, struct pass_resu
                         .store = campaign->store,
                         .now = wall_clock(),
                         .grace_seconds = grace_seconds(campaign),
-                        .must_poll = flags & PASS_POLL};
+                        .must_poll = flags & PASS_POLL,
+                        .expects_no_news = flags & PASS_NO_NEWS};
     /* The poll comes first: only a journal that is read after its job's end is known to be whole.
      */
     if (!poll_jobs(&pass, error))

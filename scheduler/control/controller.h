@@ -9,7 +9,8 @@
 
 enum pass_flags {
     PASS_SUBMIT = 1,
-    PASS_POLL = 2, /* even if no poll is due */
+    PASS_POLL = 2,    /* even if no poll is due */
+    PASS_NO_NEWS = 4, /* the jobs' folders seem to be as the last pass found them */
 };
 
 struct pass_result {

@@ -171,8 +171,13 @@ bool ingest_journals(struct pass *pass, GError **error)
 {
     struct store *store = pass->store;
     store_begin(store);
-    g_autoptr(GArray) submissions =
-        SQL_NUMBERS(store, "SELECT DISTINCT submission FROM job WHERE state <> 'settled'");
+    /* A listing has the files of finished jobs too. Without news, only a job's state calls for one.
+     */
+    g_autoptr(GArray) submissions = SQL_NUMBERS(
+        store,
+        "SELECT DISTINCT submission FROM job WHERE state <> 'settled' AND NOT (? AND (state = 'queued'"
+        " OR (state = 'running' AND EXISTS (SELECT 1 FROM worker WHERE job = job.id AND farewell IS NULL))))",
+        pass->expects_no_news);
     for (unsigned i = 0; i < submissions->len; i++)
         look_in_submission(pass, id_at(submissions, i));
 

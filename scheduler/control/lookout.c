@@ -20,7 +20,7 @@ enum {
     YOUNG_SECONDS = 15,
     LONGEST_REST_SECONDS = 60,
     /* Each host batch has a folder of its own; beyond so many, they take turns. */
-    FOLDERS_AT_A_GLANCE = 32,
+    FOLDERS_AT_A_PEEK = 32,
     MOST_WATCHES = 64,
 };
 
@@ -41,7 +41,7 @@ struct lookout {
     unsigned next_folder;
     double still_since; /* the folders have been as they are */
     double woken;       /* for the last pass */
-    double rests_until; /* without news, no pass is needed before this */
+    double rests_until; /* without news, no pass is needed before this; or 0 */
 };
 
 static void clear_sight(void *sight)
@@ -190,13 +190,13 @@ void lookout_post(struct lookout *lookout, const struct campaign *campaign,
     lookout->rests_until = next_duty(lookout, campaign->store);
 }
 
-static bool glance_finds_news(struct lookout *lookout)
+static bool peek_finds_news(struct lookout *lookout)
 {
     for (unsigned i = 0; i < lookout->journals->len; i++)
         if (has_changed(sight_at(lookout->journals, i)))
             return true;
     const GArray *folders = lookout->folders;
-    for (unsigned i = 0; i < MIN(folders->len, FOLDERS_AT_A_GLANCE); i++)
+    for (unsigned i = 0; i < MIN(folders->len, FOLDERS_AT_A_PEEK); i++)
         if (has_changed(sight_at(folders, lookout->next_folder++ % folders->len)))
             return true;
     return false;
@@ -230,20 +230,22 @@ static bool sleep_soundly(const struct lookout *lookout, int milliseconds)
     return ready == 0;
 }
 
-void lookout_wait(struct lookout *lookout, const volatile sig_atomic_t *must_stop)
+unsigned lookout_wait(struct lookout *lookout, const volatile sig_atomic_t *must_stop)
 {
+    bool may_have_news = lookout->has_more;
+    bool is_due = false;
     g_poll(NULL, 0, TURN_MS);
-    for (int slept = TURN_MS; !lookout->has_more && !*must_stop; slept = 0) {
-        const bool is_undisturbed = sleep_soundly(lookout, lookout->pause - slept);
+    for (int slept = TURN_MS; !may_have_news && !is_due && !*must_stop; slept = 0) {
+        may_have_news = !sleep_soundly(lookout, lookout->pause - slept) || !lookout->rests_until
+                        || peek_finds_news(lookout);
         lookout->pause = MIN(LONGEST_PAUSE_MS, lookout->pause * 5 / 4);
         const double now = wall_clock();
         /* The clock may have been set back. */
-        if (!is_undisturbed || now >= lookout->rests_until || now < lookout->woken
-            || glance_finds_news(lookout))
-            break;
+        is_due = now >= lookout->rests_until || now < lookout->woken;
     }
     lookout->woken = wall_clock();
     /* If this pass fails, nothing is posted, and the next must follow all the same. */
     lookout->rests_until = 0;
     lookout->has_more = false;
+    return is_due && !may_have_news ? PASS_NO_NEWS : 0;
 }

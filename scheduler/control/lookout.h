@@ -1,6 +1,6 @@
 /*
  * Waiting between passes. A pass costs a lock, the store's opening and many queries, so while
- * nothing happens a lasting controller only glances at the few files that would show it. All of
+ * nothing happens a lasting controller only peeks at the few files that would show it. All of
  * this is a hint: it can delay a pass, but decides nothing.
  */
 #ifndef SCHEDULER_CONTROL_LOOKOUT_H
@@ -20,7 +20,7 @@ SCOPED_TYPE(lookout)
 void lookout_post(struct lookout *lookout, const struct campaign *campaign,
                   const struct pass_result *result);
 
-/* Returns when the next pass should be made, or a signal's handler has set `must_stop`. */
-void lookout_wait(struct lookout *lookout, const volatile sig_atomic_t *must_stop);
+/* Until the next pass should be made, or a signal's handler sets `must_stop`. Gives its flags. */
+unsigned lookout_wait(struct lookout *lookout, const volatile sig_atomic_t *must_stop);
 
 #endif

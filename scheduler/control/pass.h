@@ -18,7 +18,8 @@ struct pass {
     /* How long after a job's end its files may still be on their way. */
     double grace_seconds;
     bool must_poll;
-    bool has_more; /* it stopped at its bound */
+    bool expects_no_news; /* see PASS_NO_NEWS */
+    bool has_more;        /* it stopped at its bound */
 };
 
 bool poll_jobs(struct pass *pass, GError **error);
