@@ -15,10 +15,16 @@ static void cluster_hosts_free(void *data)
     g_free(known);
 }
 
-/* Its pool, or 0. Whatever reason the scheduler gives, a dead host may stand behind it. */
+/* Whatever reason the scheduler gives, a dead host may stand behind it. */
+static bool is_queued(const struct job *job)
+{
+    return job->news == NEWS_QUEUED || job->news == NEWS_QUEUED_FOR_HOST;
+}
+
+/* Its pool, or 0. */
 static int64_t queued_batch(struct store *store, const struct job *job)
 {
-    if (job->news != NEWS_QUEUED && job->news != NEWS_QUEUED_FOR_HOST)
+    if (!is_queued(job))
         return 0;
     return SQL_NUMBER(store,
                       "SELECT pool FROM job JOIN submission ON submission.id = submission"
@@ -36,9 +42,17 @@ GHashTable *awaited_survey(const struct pass *pass, const struct backend *backen
                            const GPtrArray *jobs)
 {
     GHashTable *survey = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, cluster_hosts_free);
+    /* In one query, as outside a transaction each locks the store's file anew. */
+    g_autoptr(GHashTable) batches = g_hash_table_new(NULL, NULL);
+    SQL_EACH (row, pass->store,
+              "SELECT job.id FROM job CROSS JOIN submission ON submission.id = submission"
+              " CROSS JOIN pool ON pool.id = pool"
+              " WHERE job.state <> 'settled' AND is_pinned AND ending IS NULL")
+        g_hash_table_add(batches, GSIZE_TO_POINTER((size_t)cursor_integer(&row, 0)));
     for (unsigned i = 0; i < jobs->len; i++) {
         const struct job *job = jobs->pdata[i];
-        if (g_hash_table_contains(survey, cluster_key(job)) || !queued_batch(pass->store, job))
+        if (!is_queued(job) || !g_hash_table_contains(batches, GSIZE_TO_POINTER((size_t)job->id))
+            || g_hash_table_contains(survey, cluster_key(job)))
             continue;
         GPtrArray *hosts = backend->list_hosts(&job->site, NULL, true, NULL);
         struct cluster_hosts *known = g_new(struct cluster_hosts, 1);
