@@ -43,6 +43,14 @@ simulated_spec() {
     fi
 }
 
+# simulated_host_spec HOSTS BATCH: one run on each batch, with retests for those that fail.
+simulated_host_spec() {
+    echo "hosts: {list: 'n[1-$1]', batch: $2, isolate: true}"
+    echo 'job: {scheduler: slurm}'
+    echo "run: 'echo \"v: 1\"'"
+    echo "metrics: {v: 'v: (\\d+)'}"
+}
+
 # simulated_play [JOBS]: the first so many queued jobs, or all, run and end one after another.
 # Every run fails on the host SIMULATED_BAD.
 simulated_play() {
@@ -73,4 +81,28 @@ simulated_play() {
 # simulated_calls COMMAND: how often it was called since simulated_start.
 simulated_calls() {
     grep -cx "$1" "$SIMULATED/calls" || true
+}
+
+# hurried PASSES FOLDER [WRAPPER...]: a controller makes so many passes at most,
+# without its pauses. See tests/shims/hurry.c.
+hurried() {
+    [[ -e $SIMULATED/hurry.so ]] ||
+        cc -D_GNU_SOURCE -shared -fPIC -o "$SIMULATED/hurry.so" "$SIMULATED_SOURCE/tests/shims/hurry.c" -ldl
+    # ASan would insist on being loaded first.
+    "${@:3}" env LD_PRELOAD="$SIMULATED/hurry.so" ASAN_OPTIONS="${ASAN_OPTIONS-}:verify_asan_link_order=0" \
+        HURRY_PASSES="$1" campaign resume --serve --dir "$2"
+}
+
+# idle_calls FOLDER: prints the metadata calls and the syncs of one idle pass, with its poll and the
+# peeks until the next. The first 12 passes are left out, as the controller is yet to come to rest.
+idle_calls() {
+    local passes
+    for passes in 12 14; do
+        cp -a "$1" "$SIMULATED/copy"
+        hurried "$passes" "$SIMULATED/copy" strace -c -U name,calls -o "$SIMULATED/trace.$passes" \
+            -e trace=%file,%fstat,%fstatfs,getdents64,fsync,fdatasync
+        rm -r "$SIMULATED/copy"
+    done
+    awk '$2 ~ /^[0-9]+$/ && $1 != "total" { calls[$1 ~ /sync$/] += FILENAME ~ /12$/ ? -$2 : $2 }
+        END { print calls[0] / 2, calls[1] / 2 }' "$SIMULATED"/trace.{12,14}
 }

@@ -1,0 +1,69 @@
+#!/bin/bash
+# What a controller costs the login node while 1,000 jobs are queued on the simulated Slurm.
+# The scheduler's own commands are not counted.
+# shellcheck source=tests/bench/common.bash
+source "${0%/*}/common.bash"
+# shellcheck source=tests/bench/simulated.bash
+source "${0%/*}/simulated.bash"
+
+jobs=$((1000 / ${SCALE:-1}))
+passes=$((10000 / ${SCALE:-1}))
+
+cpu_nanoseconds() {
+    cat /proc/"$1"/task/*/schedstat | awk '{ sum += $1 } END { printf "%.0f\n", sum }'
+}
+
+# watch_minute LABEL SPEC...: in real time, a minute with one poll in it, as every minute has.
+watch_minute() (
+    mkdir "$2" && cd "$2"
+    simulated_start $((2 * jobs))
+    "${@:2}" >s.yaml
+    campaign submit s.yaml --once 2>/dev/null
+    campaign resume s.yaml 2>/dev/null
+    pid=$(basename s.campaign/controller/* | cut -d . -f 1)
+    trap 'kill "$pid"' EXIT
+    sleep 20
+    polls=$(simulated_calls squeue) before=$(cpu_nanoseconds "$pid")
+    sleep 60
+    used=$(($(cpu_nanoseconds "$pid") - before))
+    [[ $(simulated_calls squeue) == $((polls + 1)) && $(squeue | grep -c PENDING) == "$jobs" ]]
+    figure "$1: % of a core" "$(awk "BEGIN { print $used / 6e8 }")" 0.1
+    figure "$1: peak MB" "$(awk '/^VmHWM/ { print $2 * 1024 / 1e6 }' "/proc/$pid/status")" 20
+)
+
+# count_calls FINISHED_JOBS RUNS_IN_EACH: of one array, in which a tenth of 1,000 jobs still wait.
+count_calls() {
+    local all=$(($1 + jobs / 10))
+    simulated_start
+    simulated_spec $((all * $2)) "$all" >calls.yaml
+    campaign submit calls.yaml --once 2>/dev/null
+    (($1 == 0)) || simulated_play "$1"
+    campaign resume calls.yaml --once
+    idle_calls calls.campaign
+    rm -r calls.campaign
+}
+
+echo "a controller that waits for $jobs jobs"
+watch_minute 'one array' simulated_spec $((100 * jobs)) "$jobs" >array.txt &
+array=$!
+watch_minute 'host batches' simulated_host_spec $((2 * jobs)) 2 >batches.txt
+wait "$array"
+cat array.txt batches.txt
+
+simulated_start
+simulated_spec "$jobs" "$jobs" | sed 's/max_jobs/poll: 30m, &/' >s.yaml
+campaign submit s.yaml --once 2>/dev/null
+HURRY_MEMORY=$PWD/memory hurried "$passes" s.campaign
+[[ $(wc -l <memory) == $((passes / 100)) ]]
+# The heap comes and goes with each poll, so it is the highest of many samples that tells.
+highest() { awk '$1 > most { most = $1 } END { print most * 1024 / 1e6 }'; }
+heading 'last half' 'first half'
+echo "$(tail -n $((passes / 200)) memory | highest) $(head -n $((passes / 200)) memory | highest)" |
+    report "MB over $passes passes" 0 1.01
+
+read -r calls syncs <<<"$(count_calls 0 1)"
+read -r later_calls later_syncs <<<"$(count_calls $((jobs * 9 / 10)) 100)"
+echo "an idle pass with its poll, after $((jobs * 9 / 10)) jobs of 100 runs and before any"
+heading after before
+echo "$later_calls $calls" | report 'metadata calls' 0 1
+echo "$later_syncs $syncs" | report 'syncs' 0 1
