@@ -77,6 +77,8 @@ static enum status dispatch(int argc, char **argv, GError **error)
 int main(int argc, char **argv)
 {
     json_set_alloc_funcs(g_malloc, g_free);
+    /* Its statistics take a lock for each allocation. */
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     g_autoptr(GError) error = NULL;
     const enum status status = dispatch(argc, argv, &error);
     if ((fflush(stdout) != 0 || ferror(stdout)) && !error)

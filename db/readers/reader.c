@@ -69,6 +69,11 @@ void reader_free(struct reader *reader)
     g_free(reader);
 }
 
+bool reader_has_expressions(const struct reader *reader)
+{
+    return reader->derivations->len || reader->checks->len;
+}
+
 json_t *reading_sources(json_t *reading)
 {
     json_t *sources = json_object();

@@ -25,6 +25,9 @@ struct reader *reader_new(json_t *reading, GError **error);
 void reader_free(struct reader *reader);
 SCOPED_TYPE(reader)
 
+/* Without `derive` and `check`, nothing asks for the facts of a run. */
+bool reader_has_expressions(const struct reader *reader);
+
 /* Stands for the monitor's standard output, wherever a `from` could. */
 #define SOURCE_MONITOR "the monitor's output"
 

@@ -27,7 +27,7 @@ static bool add_columns(struct table *table, const struct line *header, struct r
 
 static bool repeats_header(const struct table *table, const struct rows *rows)
 {
-    for (unsigned i = 0; i < table->cells->len; i++) {
+    for (unsigned i = 0; i < rows->columns->len; i++) {
         const char *name = ((struct column *)rows->columns->pdata[i])->name;
         if (!g_str_equal(table->cells->pdata[i], name == INDEX ? "" : name))
             return false;
@@ -37,9 +37,8 @@ static bool repeats_header(const struct table *table, const struct rows *rows)
 
 static bool add_row(struct table *table, const struct line *line, struct rows *rows, GError **error)
 {
-    const struct census census = table_census(table, line);
-    const unsigned width = line->width;
-    if (census.numbers + census.words == 0 || repeats_header(table, rows))
+    const unsigned width = table_split_cells(table, line);
+    if (line->numbers + line->words == 0 || repeats_header(table, rows))
         return true;
     const bool is_last = line == table_line(table, table->lines->len - 1);
     for (unsigned i = 0; i < width; i++) {
@@ -137,6 +136,7 @@ static bool read_by_wide_gaps(struct table *table, struct rows *rows)
     g_array_set_size(table->row_lines, 0);
     table->declared_separator = ' ';
     table->needs_wide_gaps = true;
+    table->measured = 0;
     return read_lines(table, rows, NULL) && rows->columns->len > 1 && !has_merged_cells(rows);
 }
 

@@ -9,14 +9,14 @@ struct line *table_line(const struct table *table, unsigned index)
     return &g_array_index(table->lines, struct line, index);
 }
 
-const char *table_line_text(const struct table *table, const struct line *line)
+static char *copy_line(const struct table *table, const struct line *line, GString *buffer)
 {
-    char *text =
-        g_string_append_len(g_string_truncate(table->text, 0), line->start, line->length)->str;
-    char *to = strchrnul(text, '\033');
+    char *text = memcpy(g_string_set_size(buffer, line->length)->str, line->start, line->length);
+    if (!table->has_colours)
+        return text;
+    char *to = text;
     for (const char *from = to; *from;) {
-        const size_t code =
-            g_str_has_prefix(from, "\033[") ? 2 + strspn(from + 2, "0123456789;") : 0;
+        const size_t code = strncmp(from, "\033[", 2) ? 0 : 2 + strspn(from + 2, "0123456789;");
         if (code && from[code] == 'm')
             from += code + 1;
         else
@@ -26,9 +26,16 @@ const char *table_line_text(const struct table *table, const struct line *line)
     return text;
 }
 
+const char *table_line_text(const struct table *table, const struct line *line)
+{
+    return copy_line(table, line, table->text);
+}
+
 /* Spreadsheets save an empty row as its separators, and programs draw rules. */
 static bool is_filler(const char *text)
 {
+    if (g_ascii_isalnum(*text))
+        return false;
     const bool has_rule = strstr(text, "---") || strstr(text, "===");
     return !text[strspn(text, has_rule ? " \t,;|-=+:" : " \t,;|")] || g_str_has_prefix(text, "```");
 }
@@ -75,6 +82,8 @@ bool fail_overlong_line(unsigned number, GError **error)
 
 bool table_split_lines(struct table *table, const char *text, GError **error)
 {
+    table->has_colours = strchr(text, '\033');
+    const bool has_quotes = strchr(text, '"');
     /* Excel's first line `sep=;` */
     if (g_str_has_prefix(text, "sep=") && text[4] && strchr("\t;,|", text[4]) && text[5] == '\n') {
         table->declared_separator = text[4];
@@ -83,7 +92,7 @@ bool table_split_lines(struct table *table, const char *text, GError **error)
     for (unsigned number = 1; *text; number++) {
         const size_t indent = strspn(text, " \t");
         const bool is_remark = is_comment(text + indent);
-        const char *end = is_remark ? strchrnul(text, '\n') : end_of_record(text);
+        const char *end = is_remark || !has_quotes ? strchrnul(text, '\n') : end_of_record(text);
         if (end - text > LONGEST_TABLE_LINE)
             return fail_overlong_line(number, error);
         struct line line = {.start = text, .length = (unsigned)(end - text), .number = number};
@@ -116,46 +125,82 @@ static char *unquote(char *cell)
     return NULL;
 }
 
+static bool is_separator(const struct table *table, char character)
+{
+    return character == table->separator || (table->separator == ' ' && character == '\t');
+}
+
+/* Cells are too short for strcspn to pay. */
+static char *end_of_cell(const struct table *table, char *at)
+{
+    while (*at
+           && (!is_separator(table, *at)
+               || (table->needs_wide_gaps && *at == ' ' && at[1] && !is_separator(table, at[1]))))
+        at++;
+    return at;
+}
+
 unsigned table_split_cells(struct table *table, const struct line *line)
 {
     const bool by_blanks = table->separator == ' ';
-    const char separators[] = {table->separator, by_blanks ? '\t' : '\0', '\0'};
-    g_ptr_array_set_size(table->cells, 0);
+    unsigned count = 0;
     table->has_bad_quote = false;
-    char *cell = g_string_assign(table->buffer, table_line_text(table, line))->str;
+    char *cell = copy_line(table, line, table->buffer);
     for (bool more = true; more;) {
-        cell += strspn(cell, by_blanks ? separators : " ");
+        while (*cell == ' ' || (by_blanks && *cell == '\t'))
+            cell++;
         if (by_blanks && !*cell)
             break;
         char *bare = *cell == '"' ? unquote(cell) : cell;
         const bool is_unclosed = !bare;
         if (is_unclosed)
             bare = strchr(cell, '\0');
-        char *end = bare + strcspn(bare, separators);
-        while (table->needs_wide_gaps && *end == ' ' && !strchr(separators, end[1]))
-            end += 1 + strcspn(end + 1, separators);
+        char *end = end_of_cell(table, bare);
         more = *end;
-        *end = '\0';
-        g_strchomp(bare);
+        char *trimmed = end;
+        while (trimmed > bare && g_ascii_isspace(trimmed[-1]))
+            trimmed--;
+        *trimmed = '\0';
         table->has_bad_quote |= is_unclosed || (bare != cell && *bare);
-        g_ptr_array_add(table->cells, cell);
+        if (count == table->cells->len)
+            g_ptr_array_add(table->cells, NULL);
+        table->cells->pdata[count++] = cell;
         cell = end + 1;
     }
-    return table->cells->len;
+    return count;
+}
+
+static void measure_line(struct table *table, struct line *line)
+{
+    line->width = table_split_cells(table, line);
+    line->has_bad_quote = table->has_bad_quote;
+    line->numbers = line->words = 0;
+    for (unsigned i = 0; i < line->width; i++) {
+        const char *cell = table->cells->pdata[i];
+        const bool is_number = is_numeral(cell);
+        line->numbers += is_number;
+        line->words += *cell && !is_number;
+    }
 }
 
 void table_measure_lines(struct table *table, char separator, unsigned first)
 {
+    if (separator != table->separator)
+        table->measured = 0;
     table->separator = separator;
     unsigned lines_of_width[MOST_COLUMNS + 2] = {0};
+    unsigned widest = 0;
     for (unsigned i = first; i < table->lines->len; i++) {
         struct line *line = table_line(table, i);
-        line->width = table_split_cells(table, line);
-        line->has_bad_quote = table->has_bad_quote;
-        lines_of_width[MIN(line->width, MOST_COLUMNS + 1)] += !line->is_comment;
+        if (i < table->lines->len - table->measured)
+            measure_line(table, line);
+        const unsigned width = MIN(line->width, MOST_COLUMNS + 1);
+        lines_of_width[width] += !line->is_comment;
+        widest = MAX(widest, width);
     }
+    table->measured = table->lines->len - first;
     table->width = separator == ' ' ? 1 : 2;
-    for (unsigned width = table->width; width < G_N_ELEMENTS(lines_of_width); width++)
+    for (unsigned width = table->width; width <= widest; width++)
         if (lines_of_width[width] && lines_of_width[width] >= lines_of_width[table->width])
             table->width = width;
 }
@@ -166,16 +211,4 @@ bool has_decimal_comma(const char *cell)
         return false;
     g_autofree char *with_point = g_strdelimit(g_strdup(cell), ",", '.');
     return value_is_number(with_point);
-}
-
-struct census table_census(struct table *table, const struct line *line)
-{
-    struct census census = {0, 0};
-    for (unsigned i = table_split_cells(table, line); i-- > 0;) {
-        const char *cell = table->cells->pdata[i];
-        const bool is_number = is_numeral(cell);
-        census.numbers += is_number;
-        census.words += *cell && !is_number;
-    }
-    return census;
 }

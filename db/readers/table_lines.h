@@ -9,7 +9,9 @@ struct line {
     const char *start;
     unsigned length;
     unsigned number;
-    unsigned width;
+    unsigned width; /* these three count cells, once the line is measured */
+    unsigned numbers;
+    unsigned words;
     bool is_comment;
     bool has_bad_quote;
 };
@@ -21,17 +23,14 @@ struct table {
     bool needs_wide_gaps; /* a single space belongs to its cell */
     char decimal_mark;    /* if it is declared */
     unsigned width;
+    unsigned measured; /* how many of the last lines are, by this separator */
+    bool has_colours;
     bool ends_mid_line;
-    GPtrArray *cells;   /* of the line split last; they point into `buffer` */
+    GPtrArray *cells;   /* begins with those of the line split last, which point into `buffer` */
     bool has_bad_quote; /* of that line too */
     GString *buffer;
     GString *text;     /* see table_line_text() */
     GArray *row_lines; /* the line number of each row */
-};
-
-struct census {
-    unsigned numbers;
-    unsigned words;
 };
 
 struct line *table_line(const struct table *table, unsigned index);
@@ -41,11 +40,10 @@ const char *table_line_text(const struct table *table, const struct line *line);
 
 bool table_split_lines(struct table *table, const char *text, GError **error);
 
+/* Returns their number. */
 unsigned table_split_cells(struct table *table, const struct line *line);
 
 /* The commonest width; of equals the widest, since a split line is narrower than a whole one. */
 void table_measure_lines(struct table *table, char separator, unsigned first);
-
-struct census table_census(struct table *table, const struct line *line);
 
 #endif

@@ -43,7 +43,7 @@ void take_units_row(struct rows *rows, GArray *row_lines)
         const char *unit = cell_at(rows, i, 0);
         const char *below = cell_at(rows, i, 1);
         if (unit
-            && !(below && (is_numeral(below) || g_str_equal(unit, "-"))
+            && !(below && !value_is_number(unit) && (is_numeral(below) || g_str_equal(unit, "-"))
                  && g_regex_match_simple(UNIT, unit, 0, 0)))
             return;
     }
@@ -84,7 +84,8 @@ static bool names_total(const char *cell)
 
 static bool names_summary(const char *cell)
 {
-    return names_total(cell) || begins_with(cell, other_summary_words, ":");
+    return cell && g_ascii_isalpha(*cell)
+           && (names_total(cell) || begins_with(cell, other_summary_words, ":"));
 }
 
 /* Every row has one. */
@@ -208,7 +209,7 @@ bool check_no_prose(const struct rows *rows, const GArray *row_lines, unsigned h
         for (unsigned row = 0; row < rows->count; row++) {
             const char *cell = column_cell(rows->columns->pdata[i], row);
             /* `4k` and `3ms` are no names either. */
-            if (cell && (value_is_number(cell) || g_ascii_isdigit(*cell)))
+            if (cell && (g_ascii_isdigit(*cell) || value_is_number(cell)))
                 row_has_number[row] = column_has_number[i] = true;
         }
     }

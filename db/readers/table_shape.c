@@ -23,11 +23,10 @@ static unsigned score_separator(struct table *table, char separator)
         if (line->is_comment || line->width != table->width
             || (separator == ' ' && has_padded_mark(table_line_text(table, line))))
             continue;
-        const struct census census = table_census(table, line);
-        if (census.numbers + census.words > 1)
-            score += census.numbers ? 2 : 1;
+        if (line->numbers + line->words > 1)
+            score += line->numbers ? 2 : 1;
         else if (line->width > 1)
-            score += census.numbers;
+            score += line->numbers;
     }
     return score;
 }
@@ -37,8 +36,10 @@ char table_choose_separator(struct table *table)
 {
     char chosen = ' ';
     unsigned best = 0;
+    const char *text = table->lines->len ? table_line(table, 0)->start : "";
     for (const char *mark = "\t;,| "; *mark; mark++) {
-        const unsigned score = score_separator(table, *mark);
+        const bool occurs = strchr(text, *mark) || (*mark == ' ' && strchr(text, '\t'));
+        const unsigned score = occurs ? score_separator(table, *mark) : 0;
         if (score > best) {
             chosen = *mark;
             best = score;
@@ -47,27 +48,24 @@ char table_choose_separator(struct table *table)
     return chosen;
 }
 
-static bool can_be_header(struct table *table, const struct line *line)
+static bool can_be_header(const struct table *table, const struct line *line)
 {
-    const struct census census = table_census(table, line);
-    return line->width == table->width && !census.numbers && census.words >= MIN(2, table->width);
+    return line->width == table->width && !line->numbers && line->words >= MIN(2, table->width);
 }
 
 /* As `,read,,write,` does, from a spreadsheet's merged cells. */
-static bool names_groups(struct table *table, unsigned index)
+static bool names_groups(const struct table *table, unsigned index)
 {
     const struct line *line = table_line(table, index);
     return index + 2 < table->lines->len && !line[1].is_comment && can_be_header(table, line + 1)
-           && table_census(table, line).words < table_census(table, line + 1).words
-           && table_census(table, line + 2).numbers;
+           && line->words < line[1].words && line[2].numbers;
 }
 
-static bool can_be_title(struct table *table, const struct line *line)
+static bool can_be_title(const struct table *table, const struct line *line)
 {
-    const struct census census = table_census(table, line);
     if (table->separator == ' ')
-        return census.words && line->width != table->width;
-    return census.words && census.words + census.numbers <= MAX(1, table->width - 1);
+        return line->words && line->width != table->width;
+    return line->words && line->words + line->numbers <= MAX(1, table->width - 1);
 }
 
 bool table_fail_misshapen(const struct line *line, const struct line *header, GError **error)
@@ -98,7 +96,7 @@ const struct line *table_find_header(struct table *table, GError **error)
             table_fail_misshapen(line, title, error);
             return NULL;
         }
-        if (line->width != table->width && !table_census(table, line).numbers)
+        if (line->width != table->width && !line->numbers)
             return line;
         input_fail(error, "line %u has numbers, but no header stands above it", line->number);
         return NULL;
@@ -139,8 +137,7 @@ bool table_check_title(struct table *table, const struct line *header, GError **
     const bool by_blanks = table->separator == ' ';
     /* A spreadsheet fills a title's row up with empty cells. */
     const bool is_filled_up = title->width == header->width && *title->start != table->separator;
-    const bool can_hold_names =
-        title->width > 1 && !is_filled_up && !table_census(table, title).numbers;
+    const bool can_hold_names = title->width > 1 && !is_filled_up && !title->numbers;
     const bool header_can_be_row = can_be_header(table, header + 1);
     const bool rest_can_be_one_row =
         by_blanks && header + 1 == last && (title->width + 1) / 2 == header->width;

@@ -3,6 +3,8 @@
 enum line_kind { LINE_SCRIPT = '!', LINE_SQL = '=', LINE_RUN = '>' };
 enum value_kind { IS_NULL = 'n', IS_INTEGER = 'i', IS_REAL = 'r', IS_TEXT = 't', IS_CELL = 'b' };
 
+enum { LONGEST_NUMBER = G_ASCII_DTOSTR_BUF_SIZE };
+
 static const char ESCAPED[] = "\\\t\n";
 static const char ESCAPE_LETTERS[] = "\\tn";
 
@@ -12,11 +14,25 @@ struct redo_lines {
     GArray *values;
 };
 
+unsigned sql_hash(const void *sql)
+{
+    const char *text = sql;
+    const size_t length = strlen(text);
+    uint64_t hash = 0;
+    for (size_t at = 0; at < length; at += sizeof hash) {
+        uint64_t word = 0;
+        if (length >= sizeof word)
+            memcpy(&word, text + MIN(at, length - sizeof word), sizeof word);
+        hash = (hash ^ word ^ hash >> 32) * 0x9e3779b97f4a7c15;
+    }
+    return (unsigned)(hash >> 32);
+}
+
 struct redo_lines *redo_lines_new(void)
 {
     struct redo_lines *lines = g_new(struct redo_lines, 1);
     *lines = (struct redo_lines){g_ptr_array_new_with_free_func(g_free),
-                                 g_hash_table_new(g_str_hash, g_str_equal),
+                                 g_hash_table_new(sql_hash, g_str_equal),
                                  g_array_sized_new(TRUE, FALSE, sizeof(struct sql_value), 1)};
     return lines;
 }
@@ -35,39 +51,76 @@ void redo_lines_forget(struct redo_lines *lines)
     g_ptr_array_set_size(lines->texts, 0);
 }
 
-static void append_text(GString *text, int kind, const char *value)
+/* Writes the kind and the text, which may take twice its length, and returns their end. */
+static char *put_text(char *to, int kind, const char *text)
 {
-    g_string_append_c(text, (char)kind);
-    for (;;) {
-        const size_t plain = strcspn(value, ESCAPED);
-        g_string_append_len(text, value, (gssize)plain);
-        value += plain;
-        if (!*value)
-            return;
-        g_string_append_c(text, '\\');
-        g_string_append_c(text, ESCAPE_LETTERS[strchr(ESCAPED, *value++) - ESCAPED]);
+    *to++ = (char)kind;
+    for (; *text; text++) {
+        const bool is_plain = *text != '\\' && *text != '\t' && *text != '\n';
+        *to++ = (char)(is_plain ? *text : '\\');
+        if (!is_plain)
+            *to++ = ESCAPE_LETTERS[strchr(ESCAPED, *text) - ESCAPED];
     }
+    return to;
 }
 
-static void append_integer(GString *text, int kind, int64_t integer)
+/* printf would take longer than all else that is done for a cell. */
+static char *put_integer(char *to, int kind, int64_t integer)
 {
-    char digits[24];
-    sqlite3_snprintf(sizeof digits, digits, "%lld", (sqlite3_int64)integer);
-    append_text(text, kind, digits);
+    *to++ = (char)kind;
+    if (integer < 0)
+        *to++ = '-';
+    char digits[LONGEST_NUMBER];
+    size_t count = 0;
+    for (uint64_t rest = integer < 0 ? -(uint64_t)integer : (uint64_t)integer; rest || !count;
+         rest /= 10)
+        digits[count++] = (char)('0' + rest % 10);
+    while (count)
+        *to++ = digits[--count];
+    return to;
 }
 
-static void append_value(GString *text, const struct sql_value *value)
+static char *put_value(char *to, const struct sql_value *value)
 {
-    char digits[G_ASCII_DTOSTR_BUF_SIZE];
-    g_string_append_c(text, '\t');
+    char digits[LONGEST_NUMBER];
+    *to++ = '\t';
     if (value->kind == SQL_INTEGER)
-        append_integer(text, IS_INTEGER, value->integer);
-    else if (value->kind == SQL_REAL)
-        append_text(text, IS_REAL, g_ascii_dtostr(digits, sizeof digits, value->real));
-    else if (!value->text)
-        g_string_append_c(text, IS_NULL);
-    else
-        append_text(text, value->kind == SQL_CELL ? IS_CELL : IS_TEXT, value->text);
+        return put_integer(to, IS_INTEGER, value->integer);
+    if (value->kind == SQL_REAL)
+        return put_text(to, IS_REAL, g_ascii_dtostr(digits, sizeof digits, value->real));
+    if (!value->text)
+        return put_text(to, IS_NULL, "");
+    return put_text(to, value->kind == SQL_CELL ? IS_CELL : IS_TEXT, value->text);
+}
+
+/* Where a line of at most that length can be written; end_line() takes back the rest. */
+static char *begin_line(GString *text, size_t length)
+{
+    const size_t start = text->len;
+    return g_string_set_size(text, start + length)->str + start;
+}
+
+static void end_line(GString *text, char *end)
+{
+    *end++ = '\n';
+    g_string_truncate(text, (size_t)(end - text->str));
+}
+
+static void append_text(GString *text, enum line_kind kind, const char *sql)
+{
+    end_line(text, put_text(begin_line(text, 2 * strlen(sql) + 2), kind, sql));
+}
+
+static void append_run(GString *text, unsigned number, const struct redo_statement *statement)
+{
+    size_t room = 2 * (size_t)LONGEST_NUMBER;
+    for (const struct sql_value *value = statement->values; value->kind != SQL_END; value++)
+        room += 2 + (value->text ? 2 * strlen(value->text) : LONGEST_NUMBER);
+    char *to = put_integer(begin_line(text, room), LINE_RUN, number);
+    to = put_integer(to, ' ', statement->changes);
+    for (const struct sql_value *value = statement->values; value->kind != SQL_END; value++)
+        to = put_value(to, value);
+    end_line(text, to);
 }
 
 static unsigned number_of(struct redo_lines *lines, const char *sql, GString *text)
@@ -79,22 +132,16 @@ static unsigned number_of(struct redo_lines *lines, const char *sql, GString *te
     g_ptr_array_add(lines->texts, kept);
     g_hash_table_insert(lines->numbers, kept, GUINT_TO_POINTER(lines->texts->len));
     append_text(text, LINE_SQL, sql);
-    g_string_append_c(text, '\n');
     return lines->texts->len;
 }
 
 void redo_lines_append(struct redo_lines *lines, const struct redo_statement *statement,
                        GString *text)
 {
-    if (statement->values) {
-        append_integer(text, LINE_RUN, number_of(lines, statement->sql, text));
-        append_integer(text, ' ', statement->changes);
-        for (const struct sql_value *value = statement->values; value->kind != SQL_END; value++)
-            append_value(text, value);
-    } else {
+    if (statement->values)
+        append_run(text, number_of(lines, statement->sql, text), statement);
+    else
         append_text(text, LINE_SCRIPT, statement->sql);
-    }
-    g_string_append_c(text, '\n');
 }
 
 static char *unescape(char *text)

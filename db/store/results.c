@@ -150,7 +150,7 @@ void results_declare(struct store *store, int64_t sweep, json_t *parameters,
     rebuild_view(store, experiment);
 }
 
-bool results_have_room(struct store *store, int64_t sweep, const struct rows *rows)
+static bool has_room(struct store *store, int64_t experiment, const struct rows *rows)
 {
     /* Views, exports and inserts have columns and values of their own beside these. */
     enum { SPARE = 20 };
@@ -158,7 +158,6 @@ bool results_have_room(struct store *store, int64_t sweep, const struct rows *ro
     const int64_t most = MIN(sqlite3_limit(connection, SQLITE_LIMIT_COLUMN, -1),
                              sqlite3_limit(connection, SQLITE_LIMIT_VARIABLE_NUMBER, -1))
                          - SPARE;
-    const int64_t experiment = experiment_of(store, sweep);
     int64_t slots = SQL_NUMBER(store, "SELECT count(*) FROM slot WHERE experiment = ?", experiment);
     if (slots + rows->columns->len <= most)
         return true;
@@ -169,43 +168,28 @@ bool results_have_room(struct store *store, int64_t sweep, const struct rows *ro
     return slots <= most;
 }
 
-void results_insert(struct store *store, int64_t sweep, int64_t attempt, json_t *parameters,
-                    const struct rows *rows)
+char *results_make_room(struct store *store, int64_t sweep, json_t *parameters,
+                        const struct rows *rows)
 {
     const int64_t experiment = experiment_of(store, sweep);
-    const size_t first_result = 2 + json_object_size(parameters);
-    const size_t width = first_result + rows->columns->len;
-    g_autofree struct sql_value *values = g_new0(struct sql_value, width + 1);
-    g_autoptr(GString) sql = g_string_new(NULL);
-    g_string_printf(sql, "INSERT INTO row_%" PRId64 " (attempt, number", experiment);
-
-    values[0] = sql_integer(attempt);
-    size_t next = 2;
+    if (!has_room(store, experiment, rows))
+        return NULL;
+    GString *target = g_string_new(NULL);
+    g_string_printf(target, "row_%" PRId64 " (attempt, number", experiment);
     const char *name;
-    json_t *value;
-    json_object_foreach (parameters, name, value) {
-        g_string_append_printf(sql, ", c%" PRId64, slot_for(store, experiment, name, true));
-        values[next++] = sql_cell(json_string_value(value));
-    }
+    json_t *unused;
+    json_object_foreach (parameters, name, unused)
+        g_string_append_printf(target, ", c%" PRId64, slot_for(store, experiment, name, true));
     bool has_grown = false;
     for (unsigned i = 0; i < rows->columns->len; i++) {
         const struct column *column = rows->columns->pdata[i];
         const int64_t slot = slot_for(store, experiment, column->name, false);
         has_grown |= note_field(store, sweep, slot, column);
-        g_string_append_printf(sql, ", c%" PRId64, slot);
+        g_string_append_printf(target, ", c%" PRId64, slot);
     }
-    for (size_t i = 0; i < width; i++)
-        g_string_append(sql, i ? ", ?" : ") VALUES (?");
-    g_string_append_c(sql, ')');
     if (has_grown)
         rebuild_view(store, experiment);
-
-    for (unsigned row = 0; row < rows->count; row++) {
-        values[1] = sql_integer(row);
-        for (unsigned i = 0; i < rows->columns->len; i++)
-            values[first_result + i] = sql_cell(column_cell(rows->columns->pdata[i], row));
-        cursor_count_changes(store_query(store, sql->str, values));
-    }
+    return g_string_free(g_string_append_c(target, ')'), FALSE);
 }
 
 void results_delete(struct store *store, int64_t sweep, int64_t attempt)

@@ -15,11 +15,13 @@ int64_t results_experiment(struct store *store, const char *name);
 void results_declare(struct store *store, int64_t sweep, json_t *parameters,
                      const struct rows *declared);
 
-/* Whether the experiment's table and view can take the columns that these rows would add. */
-bool results_have_room(struct store *store, int64_t sweep, const struct rows *rows);
+/*
+ * Gives the sweep the columns that it lacks for these. Returns the target of an INSERT, as
+ * "TABLE (attempt, number, PARAMETER..., RESULT...)"; or NULL if they would be too many for SQLite.
+ */
+char *results_make_room(struct store *store, int64_t sweep, json_t *parameters,
+                        const struct rows *rows);
 
-void results_insert(struct store *store, int64_t sweep, int64_t attempt, json_t *parameters,
-                    const struct rows *rows);
 void results_delete(struct store *store, int64_t sweep, int64_t attempt);
 
 /* The columns that follow the results in a view or an export. */

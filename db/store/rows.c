@@ -86,7 +86,9 @@ static void fill(struct rows *rows, struct column *column, unsigned first, unsig
     rows->bytes += length * count;
     if (!rows_fit(rows, NULL))
         return;
-    const char *kept = rows_keep(rows, text);
+    const char *kept = text ? g_string_chunk_insert_len(rows->texts, text, (gssize)length) : NULL;
+    if (column->cells->len == first && count == 1)
+        g_ptr_array_add(column->cells, NULL);
     if (column->cells->len < first + count)
         g_ptr_array_set_size(column->cells, (int)(first + count));
     for (unsigned i = 0; i < count; i++)

@@ -1,5 +1,6 @@
 #include "db/store/inside.h"
 
+#include "db/store/redo_lines.h"
 #include "templates/diagnostic.h"
 
 /* Only a user's own client, or a colleague's reading of a large store, can be in the way. */
@@ -96,11 +97,11 @@ static void execute(struct store *store, const char *sql)
 struct store *store_new(const char *path, sqlite3 *connection, struct guard *guard)
 {
     struct store *store = g_new(struct store, 1);
-    *store = (struct store){
-        .path = g_strdup(path),
-        .connection = connection,
-        .guard = guard,
-        .statements = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_prepared)};
+    *store = (struct store){.path = g_strdup(path),
+                            .connection = connection,
+                            .guard = guard,
+                            .statements =
+                                g_hash_table_new_full(sql_hash, g_str_equal, NULL, free_prepared)};
     if (sqlite3_errcode(connection) != SQLITE_OK) {
         keep_error(store);
         return store;
@@ -225,7 +226,8 @@ struct sql_value sql_cell(const char *text)
     return (struct sql_value){.kind = SQL_CELL, .text = text};
 }
 
-static int bind_value(sqlite3_stmt *statement, int index, const struct sql_value *value)
+static int bind_value(sqlite3_stmt *statement, int index, const struct sql_value *value,
+                      sqlite3_destructor_type lifetime)
 {
     switch (value->kind) {
     case SQL_INTEGER:
@@ -233,10 +235,9 @@ static int bind_value(sqlite3_stmt *statement, int index, const struct sql_value
     case SQL_REAL:
         return sqlite3_bind_double(statement, index, value->real);
     case SQL_CELL:
-        return sqlite3_bind_blob64(statement, index, value->text, strlen(value->text),
-                                   SQLITE_TRANSIENT);
+        return sqlite3_bind_blob64(statement, index, value->text, strlen(value->text), lifetime);
     default:
-        return sqlite3_bind_text(statement, index, value->text, -1, SQLITE_TRANSIENT);
+        return sqlite3_bind_text(statement, index, value->text, -1, lifetime);
     }
 }
 
@@ -275,6 +276,8 @@ static void write_rows(struct cursor *cursor, unsigned effects, const char *sql,
         store_begin(store);
     const unsigned before = (unsigned)sqlite3_total_changes(store->connection);
     cursor_next(cursor);
+    sqlite3_reset(cursor->statement);
+    sqlite3_clear_bindings(cursor->statement);
     cursor_close(cursor);
     if (!store->error && !(effects & CHANGES_SCHEMA)) {
         cursor->changes = (unsigned)sqlite3_total_changes(store->connection) - before;
@@ -295,11 +298,15 @@ struct cursor store_query(struct store *store, const char *sql, const struct sql
         return cursor;
     const struct prepared prepared = prepare(store, sql, &cursor.cached);
     cursor.statement = prepared.statement;
+    const bool writes = prepared.effects & (CHANGES_ROWS | CHANGES_SCHEMA | CHANGES_UNJOURNALLED)
+                        && !sqlite3_stmt_readonly(cursor.statement);
+    /* One that writes is over before this returns, so its values need no copies. */
     for (int i = 0; cursor.statement && values[i].kind != SQL_END; i++)
-        if (bind_value(cursor.statement, i + 1, &values[i]) != SQLITE_OK)
+        if (bind_value(cursor.statement, i + 1, &values[i],
+                       writes ? SQLITE_STATIC : SQLITE_TRANSIENT)
+            != SQLITE_OK)
             keep_error(store);
-    if (prepared.effects & (CHANGES_ROWS | CHANGES_SCHEMA | CHANGES_UNJOURNALLED)
-        && !sqlite3_stmt_readonly(cursor.statement))
+    if (writes)
         write_rows(&cursor, prepared.effects, sql, values);
     return cursor;
 }

@@ -1,6 +1,5 @@
 /* What the start and the end of an attempt mean for its run: done, again, or failed. */
 #include "scheduler/control/ingest.h"
-#include "scheduler/control/output.h"
 #include "scheduler/control/retry.h"
 #include "scheduler/control/runs.h"
 #include "scheduler/control/sickness.h"
@@ -10,46 +9,13 @@
 struct ended {
     int64_t attempt;
     int64_t run;
-    int64_t sweep;
     int64_t limit;
-    bool is_outdated; /* the spec has changed since it started */
+    bool is_outdated;   /* the spec has changed since it started */
+    bool is_in_block;   /* one of this worker's */
+    bool has_concluded; /* its run has its rows, and has left that block */
 };
 
-struct sweep_reader {
-    json_t *reading;
-    struct reader *reader;
-};
-
-static void sweep_reader_free(void *data)
-{
-    struct sweep_reader *entry = data;
-    if (entry->reader)
-        reader_free(entry->reader);
-    json_decref(entry->reading);
-    g_free(entry);
-}
-
-GHashTable *ingest_readers_new(void)
-{
-    return g_hash_table_new_full(NULL, NULL, NULL, sweep_reader_free);
-}
-
-static const struct sweep_reader *reader_of(const struct journal *journal, int64_t sweep,
-                                            GError **error)
-{
-    void *key = GSIZE_TO_POINTER((size_t)sweep);
-    struct sweep_reader *entry = g_hash_table_lookup(journal->readers, key);
-    if (!entry) {
-        entry = g_new0(struct sweep_reader, 1);
-        SQL_EACH (row, journal->pass->store, "SELECT reading FROM sweep WHERE id = ?", sweep)
-            entry->reading = cursor_json(&row, 0);
-        entry->reader = reader_new(entry->reading, error);
-        g_hash_table_insert(journal->readers, key, entry);
-    }
-    return entry->reader ? entry : NULL;
-}
-
-void ingest_start(const struct journal *journal, const json_t *event)
+void ingest_start(struct journal *journal, const json_t *event)
 {
     struct store *store = journal->pass->store;
     const int64_t run =
@@ -65,9 +31,12 @@ void ingest_start(const struct journal *journal, const json_t *event)
                     json_integer_at(event, "stdout"), json_integer_at(event, "stderr")))
         return;
     SQL_RUN(store,
-            "UPDATE run SET attempts = max(attempts, ?),"
+            "UPDATE OR FAIL run SET attempts = max(attempts, ?),"
             " state = CASE state WHEN 'waiting' THEN 'running' ELSE state END WHERE id = ?",
             number, run);
+    if (journal->has_started_run)
+        return;
+    journal->has_started_run = true;
     SQL_RUN(store, "UPDATE worker SET has_started_run = 1 WHERE id = ?", journal->worker);
     SQL_RUN(store, "UPDATE pool SET barren_jobs = 0 WHERE id = ? AND barren_jobs", journal->pool);
 }
@@ -112,16 +81,15 @@ static bool note_failure(struct store *store, const struct ended *ended, const c
 enum complaint { NO_COMPLAINT, OF_MEMORY, OF_SPENT_JOB, OF_LOST_RANKS, OF_OUTAGE };
 
 /* The worker sees only its own cgroup; of steps, on any node, the scheduler tells in stderr. */
-static enum complaint read_complaint(const struct journal *journal, const struct span *span)
+static enum complaint read_complaint(struct journal *journal, const struct span *span)
 {
     const struct backend *backend = pool_backend(journal->pass->store, journal->pool);
     if (!backend || !backend->command)
         return NO_COMPLAINT;
-    g_autoptr(GBytes) bytes = span_read(span, NULL);
+    GBytes *bytes = span_read_from(&journal->errors, span, NULL);
     if (!bytes)
         return NO_COMPLAINT;
-    g_autofree char *errors =
-        text_from_bytes(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+    g_autofree char *errors = text_take_bytes(bytes);
     return backend->tells_of_memory_kill(errors)  ? OF_MEMORY
            : backend->tells_of_spent_job(errors)  ? OF_SPENT_JOB
            : backend->tells_of_lost_ranks(errors) ? OF_LOST_RANKS
@@ -159,42 +127,51 @@ static bool excuse_outage(struct store *store, const struct ended *ended)
 }
 
 /* NFS may show a record before the output that it points at. */
-static bool has_arrived(const struct span *span)
+static bool has_arrived(struct journal *journal, const struct span *span)
 {
-    g_autoptr(GBytes) last = span_read(
-        &(struct span){span->path, span->offset + span->length - 1, span->length > 0}, NULL);
+    g_autoptr(GBytes) last = span_read_from(
+        &journal->errors, &(struct span){span->path, span->offset + span->length - 1, 1}, NULL);
     return last != NULL;
 }
 
-static enum progress note_success(const struct journal *journal, const struct ended *ended,
-                                  GError **error)
+/* The first success wins, even of a run that was cancelled meanwhile: it is paid for. */
+static void take_finding(struct store *store, struct ended *ended, const struct finding *finding)
+{
+    const bool concludes = ended->is_in_block && finding->rows;
+    ended->has_concluded =
+        SQL_RUN(store,
+                "UPDATE OR FAIL run SET state = ?1, cause = ?2, result = nullif(?3, 0),"
+                " revoked = block IS NOT NULL AND NOT ?4, block = CASE WHEN NOT ?4 THEN block END"
+                " WHERE id = ?5 AND result IS NULL",
+                finding->verdict == VERDICT_GOOD ? "done" : "failed", finding->cause,
+                finding->rows ? ended->attempt : 0, concludes, ended->run)
+        && concludes;
+}
+
+static enum progress note_success(struct journal *journal, struct ended *ended, GError **error)
 {
     struct store *store = journal->pass->store;
-    const struct sweep_reader *entry = reader_of(journal, ended->sweep, error);
-    if (!entry)
+    g_autoptr(GError) failure = NULL;
+    SCOPED(finding) finding = examiner_read(journal->examiner, ended->attempt, &failure);
+    if (!finding && failure->domain != G_FILE_ERROR) {
+        g_propagate_error(error, g_steal_pointer(&failure));
         return INGEST_FAILED;
-    SCOPED(finding)
-    finding =
-        attempt_read(journal->pass->campaign, ended->attempt, entry->reading, entry->reader, NULL);
+    }
     if (!finding && !journal->is_final)
         return INGEST_LATER;
     if (!finding) {
         attempt_interrupt(store, ended->attempt);
         return INGEST_APPLIED;
     }
-    if (finding->verdict == VERDICT_GOOD || finding->verdict == VERDICT_REJECTED)
+    if (finding->rows && !journal->has_proven_job) {
         SQL_RUN(store, "UPDATE job SET health = 'proven' WHERE id = ? AND health = 'unproven'",
                 journal->job);
-    /* The first success wins, even of a run that was cancelled meanwhile: it is paid for. */
+        journal->has_proven_job = true;
+    }
     if (finding->verdict == VERDICT_UNREADABLE)
         attempt_spend(store, ended->attempt, WANT_NOTHING, finding->cause);
     else if (!ended->is_outdated)
-        SQL_RUN(
-            store,
-            "UPDATE run SET state = ?, cause = ?, result = nullif(?, 0), revoked = block IS NOT NULL"
-            " WHERE id = ? AND result IS NULL",
-            finding->verdict == VERDICT_GOOD ? "done" : "failed", finding->cause,
-            finding->rows ? ended->attempt : 0, ended->run);
+        take_finding(store, ended, finding);
     return INGEST_APPLIED;
 }
 
@@ -215,18 +192,26 @@ static void store_measures(struct store *store, int64_t attempt, const json_t *e
             json_integer_at(event, "code"), attempt);
 }
 
-enum progress ingest_end(const struct journal *journal, const json_t *event, GError **error)
+static struct ended find_ended(const struct journal *journal, const json_t *event)
+{
+    SQL_EACH (row, journal->pass->store,
+              "SELECT attempt.id, run.id, run.seconds, attempt.recipe <> run.recipe,"
+              " (SELECT worker FROM block WHERE id = run.block) = ?3"
+              " FROM run JOIN attempt ON attempt.run = run.id"
+              " WHERE name = ?1 AND number = ?2 AND worker = ?3 AND outcome = 'running'",
+              json_text_at(event, "run"), json_integer_at(event, "attempt"), journal->worker)
+        return (struct ended){.attempt = cursor_integer(&row, 0),
+                              .run = cursor_integer(&row, 1),
+                              .limit = cursor_integer(&row, 2),
+                              .is_outdated = cursor_integer(&row, 3),
+                              .is_in_block = cursor_integer(&row, 4)};
+    return (struct ended){0};
+}
+
+enum progress ingest_end(struct journal *journal, const json_t *event, GError **error)
 {
     struct store *store = journal->pass->store;
-    struct ended ended = {0};
-    SQL_EACH (row, store,
-              "SELECT attempt.id, run.id, sweep, run.seconds, attempt.recipe <> run.recipe"
-              " FROM run JOIN attempt ON attempt.run = run.id"
-              " WHERE name = ? AND number = ? AND worker = ? AND outcome = 'running'",
-              json_text_at(event, "run"), json_integer_at(event, "attempt"), journal->worker)
-        ended = (struct ended){cursor_integer(&row, 0), cursor_integer(&row, 1),
-                               cursor_integer(&row, 2), cursor_integer(&row, 3),
-                               cursor_integer(&row, 4)};
+    struct ended ended = find_ended(journal, event);
     const char *how = json_text_at(event, "how");
     if (!ended.attempt)
         return INGEST_APPLIED;
@@ -238,10 +223,13 @@ enum progress ingest_end(const struct journal *journal, const json_t *event, GEr
         attempt_interrupt(store, ended.attempt);
         return INGEST_APPLIED;
     }
-    SCOPED(span) errors = span_of_attempt(journal->pass->campaign, ended.attempt, true);
-    if (!journal->is_final && !has_arrived(errors))
+    SCOPED(span)
+    errors = json_integer_at(event, "stderr")
+                 ? span_of_attempt(journal->pass->campaign, ended.attempt, true)
+                 : NULL;
+    if (errors && !journal->is_final && !has_arrived(journal, errors))
         return INGEST_LATER;
-    const enum complaint complaint = read_complaint(journal, errors);
+    const enum complaint complaint = errors ? read_complaint(journal, errors) : NO_COMPLAINT;
     const bool has_failed = !g_str_equal(how, HOW_EXIT) || code || complaint == OF_LOST_RANKS;
     bool is_excused = false;
     if (g_str_equal(how, HOW_REVOKED)) {
@@ -254,10 +242,13 @@ enum progress ingest_end(const struct journal *journal, const json_t *event, GEr
     } else if (complaint == OF_MEMORY || g_str_equal(how, HOW_MEMORY)) {
         is_excused = attempt_fail_for_memory(store, ended.attempt);
     } else if (has_failed) {
-        is_excused = note_failure(store, &ended, how, code, json_text_at(event, "stage"));
+        is_excused =
+            code || !g_str_equal(how, HOW_EXIT)
+                ? note_failure(store, &ended, how, code, json_text_at(event, "stage"))
+                : attempt_fail(store, ended.attempt, WANT_NOTHING, "it lost ranks with a node");
     } else {
         const enum progress progress = note_success(journal, &ended, error);
-        if (progress != INGEST_APPLIED)
+        if (progress != INGEST_APPLIED || ended.has_concluded)
             return progress;
     }
     put_back(store, &ended);
@@ -273,9 +264,7 @@ enum progress ingest_end(const struct journal *journal, const json_t *event, GEr
             "SELECT spent AND state IN ('waiting', 'failed') AND result IS NULL FROM run WHERE id = ?",
             ended.run))
         sickness_add_witness(store, journal->job, ended.run);
-    SQL_RUN(store,
-            "UPDATE run SET block = NULL, revoked = 0"
-            " WHERE id = ? AND (SELECT worker FROM block WHERE id = run.block) = ?",
-            ended.run, journal->worker);
+    if (ended.is_in_block)
+        SQL_RUN(store, "UPDATE run SET block = NULL, revoked = 0 WHERE id = ?", ended.run);
     return INGEST_APPLIED;
 }

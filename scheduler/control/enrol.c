@@ -49,13 +49,11 @@ static struct place place_of_reading(const struct experiment *experiment)
     return experiment->keys->place;
 }
 
-static bool reread(struct enroller *enroller, const struct experiment *experiment,
-                   struct reader *reader, GError **error)
+static bool reread(struct enroller *enroller, const struct experiment *experiment, GError **error)
 {
     struct rereading rereading = {0};
-    const bool is_read =
-        reread_sweep(enroller->campaign, enroller->sweep, experiment->reading, reader,
-                     enroller->on_change == CHANGE_RERUN, &rereading, error);
+    const bool is_read = reread_sweep(enroller->campaign, enroller->sweep,
+                                      enroller->on_change == CHANGE_RERUN, &rereading, error);
     g_autofree char *cause = rereading.cause;
     enroller->enrolment->reread += rereading.runs;
     enroller->census.fresh += rereading.restarted;
@@ -99,7 +97,7 @@ static bool store_sweep(struct enroller *enroller, const struct planned_sweep *s
     results_declare(enroller->store, enroller->sweep, experiment->parameters,
                     is_changed ? declared : NULL);
     const bool will_refuse = enroller->census.changed && enroller->on_change == CHANGE_REFUSE;
-    return !is_changed || will_refuse || reread(enroller, experiment, reader, error);
+    return !is_changed || will_refuse || reread(enroller, experiment, error);
 }
 
 static bool enrol_inquiry(struct enroller *enroller, const struct planned_sweep *sweep,

@@ -1,6 +1,6 @@
-/* From an attempt's stored output to its stored rows, within what a login node and the store bear.
- */
-#include "db/store/results.h"
+#include "scheduler/control/findings.h"
+
+#include "db/store/row_writer.h"
 #include "scheduler/control/output.h"
 #include "scheduler/plan/settings.h"
 #include "scheduler/worker/protocol.h"
@@ -11,39 +11,98 @@
 
 enum { RISKY_OUTPUT_MIB = 32, MOST_FATAL_READS = 3 };
 
+struct sweep_tools {
+    struct reader *reader;
+    json_t *sources;
+    bool needs_facts;
+    struct row_writer *writer;
+};
+
+struct examiner {
+    const struct campaign *campaign;
+    GHashTable *sweeps; /* id -> struct sweep_tools */
+    struct open_log log;
+};
+
 /* An attempt that is being read. */
 struct subject {
-    const struct campaign *campaign;
     int64_t attempt;
-    int64_t sweep;
+    const struct sweep_tools *tools;
     json_t *parameters;
     json_t *facts;
     GHashTable *spans; /* by `from` */
     int64_t bytes;     /* in all of those */
 };
 
-struct stored_files {
-    json_t *captures; /* `from` -> path */
-    json_t *spans;    /* path -> [offset, length] */
-    char *run_dir;
-};
+enum { SWEEP = SPAN_COLUMN_COUNT, PARAMETERS, CAPTURES, FILES, RUN_NAME, ATTEMPT_NUMBER };
+static const char SUBJECT[] =
+    "SELECT " SPAN_COLUMNS ", sweep, parameters, nullif(captures, '{}'), files, run.name, number"
+    " FROM attempt JOIN run ON run.id = run JOIN worker ON worker.id = worker WHERE attempt.id = ?";
+
+static void free_tools(void *data)
+{
+    struct sweep_tools *tools = data;
+    reader_free(tools->reader);
+    json_decref(tools->sources);
+    row_writer_free(tools->writer);
+    g_free(tools);
+}
+
+struct examiner *examiner_new(const struct campaign *campaign)
+{
+    struct examiner *examiner = g_new(struct examiner, 1);
+    *examiner = (struct examiner){.campaign = campaign,
+                                  .sweeps = g_hash_table_new_full(NULL, NULL, NULL, free_tools)};
+    return examiner;
+}
+
+void examiner_free(struct examiner *examiner)
+{
+    g_hash_table_unref(examiner->sweeps);
+    open_log_close(&examiner->log);
+    g_free(examiner);
+}
+
+static const struct sweep_tools *tools_of(struct examiner *examiner, int64_t sweep, GError **error)
+{
+    struct store *store = examiner->campaign->store;
+    void *key = GSIZE_TO_POINTER((size_t)sweep);
+    struct sweep_tools *tools = g_hash_table_lookup(examiner->sweeps, key);
+    if (tools)
+        return tools;
+    g_autoptr(json_t) reading = NULL;
+    SQL_EACH (row, store, "SELECT reading FROM sweep WHERE id = ?", sweep)
+        reading = cursor_json(&row, 0);
+    struct reader *reader = reader_new(reading, error);
+    if (!reader)
+        return NULL;
+    tools = g_new(struct sweep_tools, 1);
+    *tools = (struct sweep_tools){reader, reading_sources(reading), reader_has_expressions(reader),
+                                  row_writer_new(store, sweep)};
+    g_hash_table_insert(examiner->sweeps, key, tools);
+    return tools;
+}
 
 /* NULL where the attempt has no such output. */
 static struct span *find_source(const struct campaign *campaign, int64_t attempt,
-                                const struct stored_files *files, const char *source)
+                                const struct cursor *row, const char *source)
 {
     if (g_str_equal(source, SOURCE_MONITOR))
         return span_of_part(campaign, attempt, PART_MONITOR);
-    const char *path = json_text_at(files->captures, source);
-    const json_t *kept = path ? json_object_get(files->spans, path) : NULL;
-    SCOPED(span) span = span_of_attempt(campaign, attempt, g_str_equal(source, "stderr"));
+    g_autoptr(json_t) captures = cursor_json(row, CAPTURES); /* `from` -> path */
+    g_autoptr(json_t) files = cursor_json(row, FILES);       /* path -> [offset, length] */
+    const char *path = json_text_at(captures, source);
+    const json_t *kept = path ? json_object_get(files, path) : NULL;
+    SCOPED(span) span = span_of_row(campaign, row, g_str_equal(source, "stderr"));
     if (kept) {
         span_move_to(span, kept);
     } else if (path && g_str_has_prefix(path, CAPTURE_IN_RUN_DIR)) {
         /* Not asked for when it ran, but no other run has written there since. */
+        g_autofree char *stem = run_dir_stem(campaign, cursor_text(row, RUN_NAME));
+        g_autofree char *run_dir = g_strconcat(stem, ".", cursor_text(row, ATTEMPT_NUMBER), NULL);
         g_free(span->path);
-        *span = (struct span){
-            g_build_filename(files->run_dir, path + strlen(CAPTURE_IN_RUN_DIR), NULL), 0, -1};
+        *span = (struct span){g_build_filename(run_dir, path + strlen(CAPTURE_IN_RUN_DIR), NULL), 0,
+                              -1};
         if (!g_file_test(span->path, G_FILE_TEST_IS_REGULAR))
             return NULL;
     } else if (!g_str_equal(source, "stdout") && !g_str_equal(source, "stderr")) {
@@ -57,49 +116,63 @@ static void free_span(void *span)
     span_free(span);
 }
 
-static void find_outputs(struct subject *subject, json_t *reading, const struct stored_files *files)
+static void find_outputs(const struct campaign *campaign, struct subject *subject,
+                         const struct cursor *row)
 {
-    g_autoptr(json_t) sources = reading_sources(reading);
     const char *source;
     json_t *unused;
-    json_object_foreach (sources, source, unused) {
-        struct span *span = find_source(subject->campaign, subject->attempt, files, source);
+    json_object_foreach (subject->tools->sources, source, unused) {
+        struct span *span = find_source(campaign, subject->attempt, row, source);
         if (!span)
             continue;
-        g_hash_table_insert(subject->spans, g_strdup(source), span);
+        g_hash_table_insert(subject->spans, (char *)source, span);
         subject->bytes += span_length(span);
     }
 }
 
-/* False if the attempt has no run. */
-static bool describe(struct subject *subject, json_t *reading)
+static json_t *facts_of(struct store *store, int64_t attempt)
 {
-    SQL_EACH (
-        row, subject->campaign->store,
-        "SELECT parameters, captures, files, run.name, number, repeat, attempt.seconds, hosts,"
-        " body, sweep FROM attempt JOIN run ON run.id = run JOIN worker ON worker.id = worker"
-        " JOIN recipe ON recipe.id = attempt.recipe WHERE attempt.id = ?",
-        subject->attempt) {
-        g_autoptr(json_t) parameters = cursor_json(&row, 0);
-        g_autoptr(json_t) captures = cursor_json(&row, 1);
-        g_autoptr(json_t) spans = cursor_json(&row, 2);
-        g_autoptr(json_t) recipe = cursor_json(&row, 8);
-        g_autofree char *stem = run_dir_stem(subject->campaign, cursor_text(&row, 3));
-        g_autofree char *run_dir = g_strconcat(stem, ".", cursor_text(&row, 4), NULL);
+    json_t *facts = json_object();
+    SQL_EACH (row, store,
+              "SELECT repeat, attempt.seconds, hosts, body FROM attempt JOIN run ON run.id = run"
+              " JOIN worker ON worker.id = worker JOIN recipe ON recipe.id = attempt.recipe"
+              " WHERE attempt.id = ?",
+              attempt) {
+        g_autoptr(json_t) recipe = cursor_json(&row, 3);
         g_autofree char *ranks = g_strdup_printf("%" PRId64, json_integer_at(recipe, "ranks"));
         g_autofree char *nodes =
-            g_strdup_printf("%u", cursor_text(&row, 7) ? hosts_count(cursor_text(&row, 7)) : 1);
-        subject->sweep = cursor_integer(&row, 9);
-        json_object_update(subject->parameters, parameters);
+            g_strdup_printf("%u", cursor_text(&row, 2) ? hosts_count(cursor_text(&row, 2)) : 1);
         /* An imported log has no recipe, and nobody knows these of it. */
-        json_put_text(subject->facts, "NP", json_object_size(recipe) ? ranks : NULL);
-        json_put_text(subject->facts, "NODES", json_object_size(recipe) ? nodes : NULL);
-        json_put_text(subject->facts, "repeat", cursor_text(&row, 5));
-        json_put_text(subject->facts, "run_seconds", cursor_text(&row, 6));
-        find_outputs(subject, reading, &(struct stored_files){captures, spans, run_dir});
+        json_put_text(facts, "NP", json_object_size(recipe) ? ranks : NULL);
+        json_put_text(facts, "NODES", json_object_size(recipe) ? nodes : NULL);
+        json_put_text(facts, "repeat", cursor_text(&row, 0));
+        json_put_text(facts, "run_seconds", cursor_text(&row, 1));
+    }
+    return facts;
+}
+
+static bool describe(struct examiner *examiner, struct subject *subject, GError **error)
+{
+    struct store *store = examiner->campaign->store;
+    SQL_EACH (row, store, SUBJECT, subject->attempt) {
+        if (!(subject->tools = tools_of(examiner, cursor_integer(&row, SWEEP), error)))
+            return false;
+        subject->parameters = cursor_json(&row, PARAMETERS);
+        subject->facts = subject->tools->needs_facts ? facts_of(store, subject->attempt) : NULL;
+        find_outputs(examiner->campaign, subject, &row);
         return true;
     }
+    if (store_ok(store, error))
+        g_set_error(error, STORE_ERROR, SQLITE_CORRUPT, "attempt %" PRId64 " has no run",
+                    subject->attempt);
     return false;
+}
+
+static void subject_clear(struct subject *subject)
+{
+    json_decref(subject->parameters);
+    json_decref(subject->facts);
+    g_hash_table_unref(subject->spans);
 }
 
 static struct finding *past_limit(const char *cause, const char *advice)
@@ -109,7 +182,8 @@ static struct finding *past_limit(const char *cause, const char *advice)
     return finding;
 }
 
-static struct finding *examine(const struct subject *subject, struct reader *reader, GError **error)
+static struct finding *examine(struct examiner *examiner, const struct subject *subject,
+                               GError **error)
 {
     if (subject->bytes > (int64_t)OUTPUT_LIMIT_MIB << 20) {
         g_autofree char *cause = g_strdup_printf(
@@ -120,30 +194,29 @@ static struct finding *examine(const struct subject *subject, struct reader *rea
     GHashTableIter each;
     g_hash_table_iter_init(&each, subject->spans);
     for (void *source, *span; g_hash_table_iter_next(&each, &source, &span);) {
-        GBytes *bytes = span_read(span, error);
+        GBytes *bytes = span_read_from(&examiner->log, span, error);
         if (!bytes)
             return NULL;
         g_hash_table_insert(outputs, source, text_take_bytes(bytes));
     }
     SCOPED(finding)
-    finding = reader_read(reader, &(struct evidence){outputs, subject->parameters, subject->facts});
+    finding = reader_read(subject->tools->reader,
+                          &(struct evidence){outputs, subject->parameters, subject->facts});
     if (finding->rows
-        && !results_have_room(subject->campaign->store, subject->sweep, finding->rows))
+        && !row_writer_insert(subject->tools->writer, subject->attempt, subject->parameters,
+                              finding->rows))
         return past_limit("the experiment's runs together name more columns than SQLite's limit",
                           "print the same names in each run");
     return g_steal_pointer(&finding);
 }
 
-static void record(const struct subject *subject, const struct finding *finding)
+static void record(struct store *store, int64_t attempt, const struct finding *finding)
 {
-    struct store *store = subject->campaign->store;
     SQL_RUN(store, "UPDATE attempt SET outcome = ?, cause = ?, detail = ? WHERE id = ?",
             finding->verdict == VERDICT_GOOD       ? "done"
             : finding->verdict == VERDICT_REJECTED ? "rejected"
                                                    : "unreadable",
-            finding->cause, finding->detail, subject->attempt);
-    if (finding->rows)
-        results_insert(store, subject->sweep, subject->attempt, subject->parameters, finding->rows);
+            finding->cause, finding->detail, attempt);
 }
 
 /* Adds a byte to the file, and gives the number that it had. */
@@ -157,19 +230,14 @@ static off_t count_up(const char *path)
     return count;
 }
 
-struct finding *attempt_read(const struct campaign *campaign, int64_t attempt, json_t *reading,
-                             struct reader *reader, GError **error)
+struct finding *examiner_read(struct examiner *examiner, int64_t attempt, GError **error)
 {
-    g_autoptr(json_t) parameters = json_object();
-    g_autoptr(json_t) facts = json_object();
-    g_autoptr(GHashTable) spans = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_span);
-    struct subject subject = {campaign, attempt, 0, parameters, facts, spans, 0};
-    if (!describe(&subject, reading)) {
-        if (store_ok(campaign->store, error))
-            g_set_error(error, STORE_ERROR, SQLITE_CORRUPT, "attempt %" PRId64 " has no run",
-                        attempt);
+    const struct campaign *campaign = examiner->campaign;
+    struct subject subject __attribute__((cleanup(subject_clear))) = {
+        .attempt = attempt,
+        .spans = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_span)};
+    if (!describe(examiner, &subject, error))
         return NULL;
-    }
     /* A login node that kills us for this output would do so in every pass, and none would end. */
     g_autofree char *tally = subject.bytes >= RISKY_OUTPUT_MIB << 20
                                  ? campaign_path(campaign, "reading.%" PRId64, attempt)
@@ -178,9 +246,9 @@ struct finding *attempt_read(const struct campaign *campaign, int64_t attempt, j
         tally && count_up(tally) >= MOST_FATAL_READS
             ? past_limit("campaign was killed each time that it read this output",
                          "this machine's limit on memory or time is too low for it; print less")
-            : examine(&subject, reader, error);
+            : examine(examiner, &subject, error);
     if (finding)
-        record(&subject, finding);
+        record(campaign->store, attempt, finding);
     if (tally)
         unlink(tally);
     return finding;

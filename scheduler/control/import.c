@@ -1,6 +1,7 @@
 #include "scheduler/control/import.h"
 
 #include "db/store/results.h"
+#include "scheduler/control/findings.h"
 #include "scheduler/control/output.h"
 #include "scheduler/control/reread.h"
 #include "scheduler/worker/protocol.h"
@@ -217,7 +218,7 @@ static bool take_log(const struct sweep_import *sweep, struct log *log, GError *
 }
 
 static bool read_entry(const struct sweep_import *sweep, const struct entry *entry,
-                       struct reader *reader, GError **error)
+                       struct examiner *examiner, GError **error)
 {
     const struct importer *importer = sweep->importer;
     importer->report->reread +=
@@ -225,8 +226,7 @@ static bool read_entry(const struct sweep_import *sweep, const struct entry *ent
                    importer->worker, entry->attempt);
     results_delete(importer->store, sweep->id, entry->attempt);
     SCOPED(finding)
-    finding =
-        attempt_read(importer->campaign, entry->attempt, sweep->group->reading, reader, error);
+    finding = examiner_read(examiner, entry->attempt, error);
     if (finding)
         run_take_finding(importer->store, entry->id, entry->attempt, finding);
     return finding && store_ok(importer->store, error);
@@ -267,9 +267,10 @@ static bool read_entries(const struct sweep_import *sweep, GError **error)
     SCOPED(rows) declared = reader_declared_columns(reader, group->parameters);
     results_declare(store, sweep->id, group->parameters, reads_all ? declared : NULL);
     g_ptr_array_sort(sweep->entries, by_id);
+    SCOPED(examiner) examiner = examiner_new(sweep->importer->campaign);
     for (unsigned i = 0; i < sweep->entries->len; i++) {
         const struct entry *entry = sweep->entries->pdata[i];
-        if ((reads_all || entry->must_read) && !read_entry(sweep, entry, reader, error))
+        if ((reads_all || entry->must_read) && !read_entry(sweep, entry, examiner, error))
             return false;
         if (reads_all || entry->log)
             note_failure(sweep, entry);

@@ -161,6 +161,7 @@ static bool follow(struct journal *journal, int64_t offset, int64_t deadline, GE
         && !system_fail(error, "can't read %s", journal->path))
         progress = INGEST_FAILED;
     fclose(file);
+    open_log_close(&journal->errors);
     if (offset > start)
         SQL_RUN(journal->pass->store, "UPDATE worker SET bytes_read = ? WHERE id = ?", offset,
                 journal->worker);
@@ -184,10 +185,10 @@ bool ingest_journals(struct pass *pass, GError **error)
     g_autoptr(GArray) workers =
         SQL_NUMBERS(store, "SELECT worker.id FROM job CROSS JOIN worker ON worker.job = job.id"
                            " WHERE job.state <> 'settled' AND farewell IS NULL ORDER BY worker.id");
-    g_autoptr(GHashTable) readers = ingest_readers_new();
+    SCOPED(examiner) examiner = examiner_new(pass->campaign);
     const int64_t deadline = g_get_monotonic_time() + INGEST_MICROSECONDS;
     for (unsigned i = 0; i < workers->len && !pass->has_more; i++) {
-        struct journal journal = {.pass = pass, .worker = id_at(workers, i), .readers = readers};
+        struct journal journal = {.pass = pass, .worker = id_at(workers, i), .examiner = examiner};
         g_autofree char *path = NULL;
         int64_t offset = 0;
         SQL_EACH (

@@ -2,6 +2,8 @@
 #ifndef SCHEDULER_CONTROL_INGEST_H
 #define SCHEDULER_CONTROL_INGEST_H
 
+#include "scheduler/control/findings.h"
+#include "scheduler/control/output.h"
 #include "scheduler/control/pass.h"
 
 struct journal {
@@ -11,7 +13,10 @@ struct journal {
     int64_t job;
     int64_t pool;
     bool is_final; /* its job is long over: what is missing now will never come */
-    GHashTable *readers;
+    struct examiner *examiner;
+    struct open_log errors;
+    bool has_started_run; /* these two have been stored in this pass */
+    bool has_proven_job;
 };
 
 enum progress { INGEST_APPLIED, INGEST_LATER, INGEST_FAILED };
@@ -19,9 +24,8 @@ enum progress { INGEST_APPLIED, INGEST_LATER, INGEST_FAILED };
 /* Whether it has the members that ingest relies on, with values that a worker could write. */
 bool event_is_sound(const json_t *event);
 
-GHashTable *ingest_readers_new(void);
 void ingest_stale(const struct journal *journal, const json_t *event);
-void ingest_start(const struct journal *journal, const json_t *event);
-enum progress ingest_end(const struct journal *journal, const json_t *event, GError **error);
+void ingest_start(struct journal *journal, const json_t *event);
+enum progress ingest_end(struct journal *journal, const json_t *event, GError **error);
 
 #endif

@@ -7,21 +7,26 @@
 
 enum { TAIL_BYTES = 1500, TAIL_LINES = 8 };
 
+struct span *span_of_row(const struct campaign *campaign, const struct cursor *row, bool of_stderr)
+{
+    struct span *span = g_new(struct span, 1);
+    *span = (struct span){campaign_path(campaign, "jobs/%s%s", cursor_text(row, 0),
+                                        of_stderr ? STDERR_ENDING : STDOUT_ENDING),
+                          cursor_integer(row, of_stderr ? 3 : 1),
+                          cursor_integer(row, of_stderr ? 4 : 2)};
+    return span;
+}
+
 struct span *span_of_attempt(const struct campaign *campaign, int64_t attempt, bool of_stderr)
 {
-    struct span *span = g_new0(struct span, 1);
     SQL_EACH (row, campaign->store,
-              "SELECT name, stdout_at, coalesce(stdout_bytes, -1), stderr_at,"
-              " coalesce(stderr_bytes, -1) FROM attempt JOIN worker ON worker.id = worker"
+              "SELECT " SPAN_COLUMNS " FROM attempt JOIN worker ON worker.id = worker"
               " WHERE attempt.id = ?",
               attempt)
-        *span = (struct span){campaign_path(campaign, "jobs/%s%s", cursor_text(&row, 0),
-                                            of_stderr ? STDERR_ENDING : STDOUT_ENDING),
-                              cursor_integer(&row, of_stderr ? 3 : 1),
-                              cursor_integer(&row, of_stderr ? 4 : 2)};
-    if (!span->path)
-        span->path = g_strdup("");
-    return span;
+        return span_of_row(campaign, &row, of_stderr);
+    struct span *none = g_new0(struct span, 1);
+    none->path = g_strdup("");
+    return none;
 }
 
 void span_move_to(struct span *span, const json_t *offset_and_length)
@@ -83,25 +88,42 @@ int64_t span_length(const struct span *span)
     return stat(span->path, &status) == 0 ? MAX(0, status.st_size - span->offset) : 0;
 }
 
-GBytes *span_read(const struct span *span, GError **error)
+void open_log_close(struct open_log *log)
+{
+    g_clear_pointer(&log->file, fclose);
+    g_clear_pointer(&log->path, g_free);
+}
+
+GBytes *span_read_from(struct open_log *log, const struct span *span, GError **error)
 {
     const size_t length = (size_t)MIN(span_length(span), (int64_t)(OUTPUT_LIMIT_MIB + 1) << 20);
     if (!length)
         return g_bytes_new_static("", 0);
-    FILE *file = fopen(span->path, "re");
-    if (!file) {
-        system_fail(error, "can't read %s", span->path);
-        return NULL;
+    if (g_strcmp0(log->path, span->path) != 0) {
+        open_log_close(log);
+        if (!(log->file = fopen(span->path, "re"))) {
+            system_fail(error, "can't read %s", span->path);
+            return NULL;
+        }
+        log->path = g_strdup(span->path);
+        log->offset = 0;
     }
     g_autofree char *bytes = g_malloc(length);
-    const bool is_whole =
-        fseeko(file, span->offset, SEEK_SET) == 0 && fread(bytes, 1, length, file) == length;
-    fclose(file);
-    if (is_whole)
+    if ((log->offset == span->offset || fseeko(log->file, span->offset, SEEK_SET) == 0)
+        && fread(bytes, 1, length, log->file) == length) {
+        log->offset = span->offset + (int64_t)length;
         return g_bytes_new_take(g_steal_pointer(&bytes), length);
+    }
+    open_log_close(log);
     g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_IO, "%s is shorter than its journal says",
                 span->path);
     return NULL;
+}
+
+GBytes *span_read(const struct span *span, GError **error)
+{
+    struct open_log log __attribute__((cleanup(open_log_close))) = {0};
+    return span_read_from(&log, span, error);
 }
 
 char *span_last_lines(const struct span *span)

@@ -1,27 +1,24 @@
 #include "scheduler/control/reread.h"
 
 #include "db/store/results.h"
-#include "scheduler/control/output.h"
+#include "scheduler/control/findings.h"
 #include "scheduler/control/runs.h"
 
 struct rereader {
-    struct campaign *campaign;
+    struct store *store;
     int64_t sweep;
-    json_t *reading;
-    struct reader *reader;
+    struct examiner *examiner;
 };
 
 /* Of the attempts that exited with 0, the first that can be read wins, as it would have then. */
 static struct finding *reread_attempts(const struct rereader *rereader, const GArray *attempts,
                                        int64_t *last, GError **error)
 {
-    struct store *store = rereader->campaign->store;
     for (unsigned i = 0;; i++) {
         *last = id_at(attempts, i);
-        results_delete(store, rereader->sweep, *last);
+        results_delete(rereader->store, rereader->sweep, *last);
         SCOPED(finding)
-        finding =
-            attempt_read(rereader->campaign, *last, rereader->reading, rereader->reader, error);
+        finding = examiner_read(rereader->examiner, *last, error);
         if (!finding)
             return NULL;
         if (finding->rows || i + 1 == attempts->len)
@@ -37,10 +34,11 @@ void run_take_finding(struct store *store, int64_t run, int64_t attempt,
             finding->rows ? attempt : 0, run);
 }
 
-bool reread_sweep(struct campaign *campaign, int64_t sweep, json_t *reading, struct reader *reader,
-                  bool reruns, struct rereading *rereading, GError **error)
+bool reread_sweep(struct campaign *campaign, int64_t sweep, bool reruns,
+                  struct rereading *rereading, GError **error)
 {
     struct store *store = campaign->store;
+    SCOPED(examiner) examiner = examiner_new(campaign);
     g_autoptr(GArray) runs =
         SQL_NUMBERS(store,
                     "SELECT id FROM run WHERE sweep = ? AND is_named"
@@ -62,8 +60,8 @@ bool reread_sweep(struct campaign *campaign, int64_t sweep, json_t *reading, str
             SQL_NUMBER(store, "SELECT state = 'failed' FROM run WHERE id = ?", run);
         int64_t attempt;
         SCOPED(finding)
-        finding = reread_attempts(&(struct rereader){campaign, sweep, reading, reader}, attempts,
-                                  &attempt, error);
+        finding =
+            reread_attempts(&(struct rereader){store, sweep, examiner}, attempts, &attempt, error);
         if (!finding)
             return false;
         run_take_finding(store, run, attempt, finding);

@@ -18,8 +18,9 @@ struct rereading {
 void run_take_finding(struct store *store, int64_t run, int64_t attempt,
                       const struct finding *finding);
 
-/* Inside the caller's transaction. Spoilt runs fail or, with `reruns`, wait again. */
-bool reread_sweep(struct campaign *campaign, int64_t sweep, json_t *reading, struct reader *reader,
-                  bool reruns, struct rereading *rereading, GError **error);
+/* By the stored reading, in the caller's transaction. Spoilt runs fail or, with `reruns`, wait
+ * again. */
+bool reread_sweep(struct campaign *campaign, int64_t sweep, bool reruns,
+                  struct rereading *rereading, GError **error);
 
 #endif

@@ -236,8 +236,10 @@ CREATE TABLE run (
     is_suspect INTEGER NOT NULL DEFAULT 0, -- of running out of memory unseen; it gets its own job
     witness_of INTEGER REFERENCES job,     -- the first that it left without a result
     captures TEXT NOT NULL,   -- JSON: the files to keep with the output
+    -- Not with IN, for which SQLite would build a table at each change.
     state TEXT NOT NULL DEFAULT 'waiting'
-        CHECK (state IN ('waiting', 'running', 'done', 'failed', 'blocked', 'cancelled')),
+        CHECK (state = 'waiting' OR state = 'running' OR state = 'done' OR state = 'failed'
+               OR state = 'blocked' OR state = 'cancelled'),
     cause TEXT,
     gate INTEGER REFERENCES gate,
     is_gated INTEGER NOT NULL DEFAULT 0, -- its gate is not open
@@ -307,6 +309,7 @@ CREATE INDEX need_of_run ON need (run);
 
 CREATE TRIGGER run_concerns_gates AFTER UPDATE OF state ON run
 WHEN new.state NOT IN (old.state, 'running')
+     AND (new.gate IS NOT NULL OR EXISTS (SELECT 1 FROM need WHERE run = new.id))
 BEGIN
     UPDATE gate SET is_stale = 1 WHERE id IN (SELECT gate FROM need WHERE run = new.id);
     UPDATE gate SET is_stale = 1 WHERE id = new.gate AND new.state = 'waiting';
