@@ -167,6 +167,11 @@ void store_write_mark(struct store *store, const struct redo_mark *mark)
             mark->campaign, mark->digest, mark->start, mark->end);
 }
 
+void store_widen_cache(struct store *store)
+{
+    execute(store, "PRAGMA cache_size = -40000");
+}
+
 void store_begin(struct store *store)
 {
     execute(store, "BEGIN IMMEDIATE");

@@ -33,6 +33,9 @@ sqlite3 *store_connection(struct store *store);
 /* Also fails once the right to write is lost. */
 bool store_ok(const struct store *store, GError **error);
 
+/* So that it holds the index of a million runs' names, which is written at random places. */
+void store_widen_cache(struct store *store);
+
 void store_begin(struct store *store);
 /* Commits, unless there was an error. */
 bool store_commit(struct store *store, GError **error);

@@ -182,10 +182,16 @@ static bool fail_if_empty(const struct enrolment *enrolment, const struct plan *
                          "there are no runs: 'where' keeps no point of any experiment");
 }
 
+static void enroller_clear(struct enroller *enroller)
+{
+    g_free(enroller->last_recipe.text);
+    g_free(enroller->last_pool.text);
+}
+
 bool enrol_survey(struct campaign *campaign, struct plan *plan, struct enrolment *enrolment,
                   GError **error)
 {
-    struct enroller enroller = {
+    struct enroller enroller __attribute__((cleanup(enroller_clear))) = {
         .campaign = campaign, .store = campaign->store, .plan = plan, .enrolment = enrolment};
     return enrol_sweeps(&enroller, error) && fail_if_empty(enrolment, plan, error);
 }
@@ -225,12 +231,12 @@ static void note_submission(const struct enroller *enroller)
 bool enrol_plan(struct campaign *campaign, struct plan *plan, enum on_change on_change,
                 const struct forecast *checked, struct enrolment *enrolment, GError **error)
 {
-    struct enroller enroller = {.campaign = campaign,
-                                .store = campaign->store,
-                                .plan = plan,
-                                .enrolment = enrolment,
-                                .writes = true,
-                                .on_change = on_change};
+    struct enroller enroller __attribute__((cleanup(enroller_clear))) = {.campaign = campaign,
+                                                                         .store = campaign->store,
+                                                                         .plan = plan,
+                                                                         .enrolment = enrolment,
+                                                                         .writes = true,
+                                                                         .on_change = on_change};
     store_begin(campaign->store);
     SQL_RUN(campaign->store, "INSERT OR IGNORE INTO tag (name) VALUES (?)", plan->tag);
     if (!enrol_sweeps(&enroller, error) || !fail_if_empty(enrolment, plan, error))

@@ -5,6 +5,8 @@
 #include "scheduler/control/series.h"
 #include "scheduler/worker/protocol.h"
 
+enum { MANY_NEW_RUNS = 10000 };
+
 /* A run as it is stored, beside what the plan would store. */
 struct stored_run {
     int64_t id;
@@ -55,46 +57,71 @@ struct run_ids {
     int64_t series;
 };
 
-static struct run_ids find_ids(struct enroller *enroller, const struct planned_run *run)
+static bool recall(const struct known_text *known, const char *text, int64_t *id)
 {
-    struct store *store = enroller->store;
+    *id = known->id;
+    return known->text && g_str_equal(known->text, text);
+}
+
+static void remember(struct known_text *known, const char *text, int64_t id)
+{
+    g_free(known->text);
+    *known = (struct known_text){g_strdup(text), id};
+}
+
+static int64_t find_recipe(struct enroller *enroller, const char *body)
+{
+    int64_t id;
+    if (recall(&enroller->last_recipe, body, &id))
+        return id;
+    id = SQL_NUMBER(enroller->store, "SELECT id FROM recipe WHERE body = ?", body);
+    if (!id && enroller->writes)
+        id = SQL_INSERT(enroller->store, "INSERT INTO recipe (body) VALUES (?)", body);
+    remember(&enroller->last_recipe, body, id);
+    return id;
+}
+
+static int64_t find_pool(struct enroller *enroller, const struct planned_run *run)
+{
     const struct settings *settings = run->settings;
-    struct run_ids ids = {
-        SQL_NUMBER(store, "SELECT id FROM recipe WHERE body = ?", settings->recipe),
-        SQL_NUMBER(store, "SELECT id FROM pool WHERE tag = ? AND allocation = ?",
-                   enroller->enrolment->tag, settings->allocation_text),
-        0};
-    if (!ids.recipe && enroller->writes)
-        ids.recipe = SQL_INSERT(store, "INSERT INTO recipe (body) VALUES (?)", settings->recipe);
-    if (!ids.pool && enroller->writes)
-        ids.pool = SQL_INSERT(
-            store,
+    int64_t id;
+    if (recall(&enroller->last_pool, settings->allocation_text, &id))
+        return id;
+    id = SQL_NUMBER(enroller->store, "SELECT id FROM pool WHERE tag = ? AND allocation = ?",
+                    enroller->enrolment->tag, settings->allocation_text);
+    if (!id && enroller->writes)
+        id = SQL_INSERT(
+            enroller->store,
             "INSERT INTO pool (tag, allocation, scheduler, is_pinned, slots) VALUES (?, ?, ?, ?, ?)",
             enroller->enrolment->tag, settings->allocation_text, settings->backend->name,
             run->hosts != NULL, allocation_slots(settings->allocation));
-    return ids;
+    remember(&enroller->last_pool, settings->allocation_text, id);
+    return id;
 }
 
-static struct stored_run find_run(struct store *store, const struct planned_run *run,
+static struct stored_run find_run(const struct enroller *enroller, const struct planned_run *run,
                                   struct run_ids ids)
 {
-    struct stored_run stored = {0};
+    /* Runs mostly come in the order in which they were stored, which spares the names' index. */
     SQL_EACH (
-        row, store,
+        row, enroller->store,
         "SELECT run.id, CASE state WHEN 'waiting' THEN 0 WHEN 'running' THEN 1"
         " WHEN 'done' THEN 2 WHEN 'failed' THEN 3 ELSE 4 END, attempt.recipe,"
         " run.recipe = ?, home_pool = ? AND ladder IS ? AND (ladder IS NOT NULL OR run.seconds = ?)"
         " AND tries = ? AND cohort = ?, captures = ?,"
         " position = ? AND batch = ? AND turn = ? AND series IS nullif(?, 0) AND is_named,"
         " outcome IN ('unreadable', 'rejected') OR result IS NOT NULL, NOT is_named"
-        " FROM run LEFT JOIN attempt ON attempt.run = run.id AND number = attempts WHERE name = ?",
+        " FROM run LEFT JOIN attempt ON attempt.run = run.id AND number = attempts"
+        " WHERE run.id = coalesce((SELECT id FROM run WHERE id = ?12 AND +name = ?13),"
+        "  (SELECT id FROM run WHERE name = ?13))",
         ids.recipe, ids.pool, run->settings->ladder, run->settings->seconds, run->settings->tries,
-        run->cohort, run->captures, run->position, run->batch, run->turn, ids.series, run->name)
-        stored = (struct stored_run){
+        run->cohort, run->captures, run->position, run->batch, run->turn, ids.series,
+        enroller->last_run + 1, run->name)
+        return (struct stored_run){
             cursor_integer(&row, 0), (unsigned)cursor_integer(&row, 1), cursor_integer(&row, 2),
             cursor_integer(&row, 3), cursor_integer(&row, 4),           cursor_integer(&row, 5),
             cursor_integer(&row, 6), cursor_integer(&row, 7),           cursor_integer(&row, 8)};
-    return stored;
+    return (struct stored_run){0};
 }
 
 static int64_t insert_run(const struct enroller *enroller, const struct planned_run *run,
@@ -103,7 +130,7 @@ static int64_t insert_run(const struct enroller *enroller, const struct planned_
     g_autofree char *parameters = json_text(run->parameters);
     return SQL_INSERT(
         enroller->store,
-        "INSERT INTO run (name, sweep, parameters, position, repeat, batch, turn, recipe,"
+        "INSERT OR FAIL INTO run (name, sweep, parameters, position, repeat, batch, turn, recipe,"
         " pool, home_pool, seconds, captures, tries, ladder, cohort, series)"
         " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?9, ?9, ?, ?, ?, ?, ?, nullif(?, 0))",
         run->name, enroller->sweep, parameters, run->position, run->repeat, run->batch, run->turn,
@@ -198,12 +225,16 @@ bool enroller_visit_run(struct run_visitor *visitor, const struct planned_run *r
 {
     struct enroller *enroller = (struct enroller *)visitor;
     struct store *store = enroller->store;
-    struct run_ids ids = store ? find_ids(enroller, run) : (struct run_ids){0};
+    struct run_ids ids = {0};
+    if (store)
+        ids = (struct run_ids){find_recipe(enroller, run->settings->recipe),
+                               find_pool(enroller, run), 0};
     const struct enrolled_series series =
         series_enrol(store, enroller->sweep, ids.pool, run, enroller->writes);
     ids.series = series.id;
     enroller->enrolment->has_edited_series |= series.is_edited;
-    struct stored_run stored = store ? find_run(store, run, ids) : (struct stored_run){0};
+    struct stored_run stored =
+        enroller->sweep ? find_run(enroller, run, ids) : (struct stored_run){0};
     if (is_spare(&stored, run)) {
         count_spare(enroller, run, series);
         return true;
@@ -221,12 +252,14 @@ bool enroller_visit_run(struct run_visitor *visitor, const struct planned_run *r
         if (is_fresh && stored.state == RUN_DONE && run->cohort)
             g_array_append_val(enroller->redone, stored.id);
     } else {
-        enroller->census.fresh++;
+        if (++enroller->census.fresh == MANY_NEW_RUNS && enroller->writes)
+            store_widen_cache(store);
         stored.id = enroller->writes ? insert_run(enroller, run, ids) : 0;
     }
     if (is_to_do || !stored.has_same_recipe)
         enroller->busy_position = run->position;
     mark_named(enroller->named, stored.id);
+    enroller->last_run = stored.id;
     forecast_add(enroller->enrolment->forecast, run, is_to_do);
     if (enroller->enrolment->forecast->pools->len > MOST_POOLS)
         return input_fail_at(error, run->sweep->experiment->keys->place,

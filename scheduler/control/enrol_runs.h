@@ -5,6 +5,11 @@
 #include "scheduler/control/enrol.h"
 #include "scheduler/control/inquiry_enrol.h"
 
+struct known_text {
+    char *text;
+    int64_t id;
+};
+
 struct enroller {
     struct run_visitor visitor;
     struct campaign *campaign;
@@ -15,8 +20,11 @@ struct enroller {
     enum on_change on_change;
     GByteArray *named; /* a flag for each stored run's id */
     const char *scheduler;
+    struct known_text last_recipe;
+    struct known_text last_pool;
+    int64_t last_run;
 
-    int64_t sweep;
+    int64_t sweep; /* 0 if the store lacks it */
     struct sweep_census census;
     bool must_reread;
     int64_t busy_position; /* of the last point that has a run to do, or to do again */

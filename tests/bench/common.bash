@@ -1,6 +1,7 @@
 #!/bin/bash
 # What the benchmarks share. Each runs in an empty folder, with the kernels on PATH.
 set -euo pipefail
+shopt -s inherit_errexit
 
 # Of the numbers on standard input.
 median() {
@@ -39,6 +40,7 @@ heading() {
 report() {
     local rounds ratios
     rounds=$(cat)
+    awk 'NF != 2 { exit 1 }' <<<"$rounds" || { echo "$1: a round failed" >&2 && return 1; }
     ratios=$(awk '{ print $1 / $2 }' <<<"$rounds" | sort -g)
     awk -v label="$1" -v least="$2" -v most="${3-}" -v ratio="$(median <<<"$ratios")" \
         -v ours="$(awk '{ print $1 }' <<<"$rounds" | median)" \
@@ -53,6 +55,7 @@ report() {
 
 # figure LABEL VALUE [MOST]: for what has no baseline.
 figure() {
+    [[ $2 ]] || { echo "$1: it could not be measured" >&2 && return 1; }
     awk -v label="$1" -v value="$2" -v most="${3-}" 'BEGIN {
         printf "%-40s %12.7g %34s  %s\n", label, value, "",
             most == "" ? "" : "at most " most (value <= most ? ": met" : ": MISSED")

@@ -31,6 +31,24 @@ RUN_COLUMNS=run_id,run_tag,run_hosts,run_seconds,run_started,run_job,run_attempt
     same '2,1,8 2,1,16 2,2,8 2,2,16 1,1,8 1,1,16 1,2,8 1,2,16' "$(exported z,repeat,size)"
 }
 
+@test "runs of any number of rows, with columns that come and go, keep every cell, also in a rebuild" {
+    cat >rows.sh <<'EOF'
+case $(($1 % 3)) in
+0) echo i,a,b && seq "$1" | sed 's/.*/&,1&,2&.5/' ;;
+1) echo i,b,a && seq "$1" | sed 's/.*/&,2&.5,1&/' ;;
+2) echo i,a && seq "$1" | sed 's/.*/&,1&/' ;;
+esac
+EOF
+    measure 'grid: {n: [24, 27, 25, 1, 26, 50, 51, 76]}' 'run: bash rows.sh $n' 'parse: table' 'job: {max_jobs: 1}'
+    for n in 24 27 25 1 26 50 51 76; do
+        seq "$n" | sed "s/.*/$n,&,1&,$( ((n % 3 == 2)) || echo '2&.5')/"
+    done >expected
+    same "$(xargs <expected)" "$(exported n,i,a,b)"
+    rm s.campaign/results.db
+    campaign doctor s.yaml --rebuild
+    same "$(xargs <expected)" "$(exported n,i,a,b)"
+}
+
 @test "JSON and a regex give rows, from stdout, stderr or a file" {
     cat >s.yaml <<'EOF'
 grid: {n: 5}
