@@ -236,7 +236,7 @@ unsigned lookout_wait(struct lookout *lookout, const volatile sig_atomic_t *must
     bool is_due = false;
     g_poll(NULL, 0, TURN_MS);
     for (int slept = TURN_MS; !may_have_news && !is_due && !*must_stop; slept = 0) {
-        may_have_news = !sleep_soundly(lookout, lookout->pause - slept) || !lookout->rests_until
+        may_have_news = !sleep_soundly(lookout, lookout->pause - slept) || lookout->rests_until == 0
                         || peek_finds_news(lookout);
         lookout->pause = MIN(LONGEST_PAUSE_MS, lookout->pause * 5 / 4);
         const double now = wall_clock();
