@@ -1,11 +1,10 @@
 /* Putting waiting runs into blocks, and writing those for the workers. */
+#include "db/store/drafts.h"
+#include "scheduler/control/block_text.h"
 #include "scheduler/control/cohorts.h"
-#include "scheduler/control/output.h"
 #include "scheduler/control/pass.h"
 #include "scheduler/control/retry.h"
 #include "scheduler/control/taper.h"
-#include "scheduler/plan/inputs.h"
-#include "scheduler/plan/recipe.h"
 #include "scheduler/worker/protocol.h"
 
 enum {
@@ -14,10 +13,10 @@ enum {
     LARGEST_BLOCK_BYTES = 32 << 20,
     /* Fewer runs are cheaper one by one. */
     SHORTEST_STRETCH = 8,
+    /* Each holds a file open while it is written. */
+    BLOCKS_AT_ONCE = 64,
 };
 
-/* A run's name is a hash, so it orders a cohort by chance, and the same way each time. */
-#define IN_TURN " ORDER BY sweep.position, turn, cohort, CASE WHEN cohort THEN run.name END, run.id"
 #define UNPLACED                                                                                   \
     " WHERE pool = ? AND state IN ('waiting', 'running') AND block IS NULL AND is_gated = 0"
 #define TO_START                                                                                   \
@@ -126,143 +125,34 @@ static void place_pool(struct store *store, int64_t pool)
         make_block(store, pool, runs);
 }
 
-static void G_GNUC_PRINTF(3, 4) add_field(GString *text, const char *tag, const char *format, ...)
+static bool draft_block(const struct pass *pass, struct drafts *drafts, int64_t block,
+                        GError **error)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *value = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    g_string_append_printf(text, "%s %zu\n%s\n", tag, strlen(value), value);
-}
-
-enum {
-    NAME,
-    RECIPE,
-    BODY,
-    PARAMETERS,
-    CAPTURES,
-    ATTEMPT,
-    TRIES,
-    SECONDS,
-    REPEAT,
-    BATCH,
-    LADDER,
-    COHORT,
-    IS_WITNESS
-};
-
-/* The worker retries at once, but the last attempt is kept for other hosts, where there can be any.
- */
-static void add_retries(GString *text, const struct cursor *run, const json_t *allocation)
-{
-    const int64_t tries = cursor_integer(run, TRIES) - allocation_can_avoid(allocation);
-    add_field(text, FIELD_TRIES, "%" G_GINT64_FORMAT, MAX(1, tries));
-    g_autoptr(json_t) ladder = cursor_json(run, LADDER);
-    if (ladder_has_more(ladder, WANT_TIME, cursor_integer(run, SECONDS)))
-        add_field(text, FIELD_YIELD, HOW_TIMEOUT);
-    if (ladder_has_more(ladder, WANT_MEMORY, json_integer_at(allocation, "memory_mib")))
-        add_field(text, FIELD_YIELD, HOW_MEMORY);
-    if (cursor_integer(run, IS_WITNESS))
-        add_field(text, FIELD_WITNESS, "%s", "");
-}
-
-static void add_run(const struct pass *pass, GString *text, const struct cursor *run,
-                    json_t *recipe)
-{
-    add_field(text, FIELD_RUN, "%s", cursor_text(run, NAME));
-    add_field(text, FIELD_RECIPE, "%s", cursor_text(run, RECIPE));
-    add_field(text, FIELD_ATTEMPT, "%s", cursor_text(run, ATTEMPT));
-    add_field(text, FIELD_SECONDS, "%s", cursor_text(run, SECONDS));
-    g_autoptr(json_t) parameters = cursor_json(run, PARAMETERS);
-    g_autoptr(json_t) variables = recipe_environment(recipe, parameters);
-    const char *name;
-    json_t *value;
-    json_object_foreach (variables, name, value)
-        add_field(text, FIELD_ENV, "%s=%s", name, json_string_value(value));
-    add_field(text, FIELD_ENV, "REPEAT=%s", cursor_text(run, REPEAT));
-    add_field(text, FIELD_ENV, "BATCH=%s", cursor_text(run, BATCH));
-    g_autoptr(json_t) inputs = recipe_members(recipe, INPUT_KEY_PREFIX);
-    json_object_foreach (inputs, name, value)
-        add_field(text, FIELD_INPUT, "%s %s", json_string_value(value), name);
-    const struct run_counters counters = {cursor_text(run, NAME), cursor_text(run, REPEAT),
-                                          cursor_text(run, BATCH)};
-    g_autoptr(json_t) files = recipe_files(recipe, parameters, &counters);
-    json_object_foreach (files, name, value)
-        add_field(text, FIELD_FILE, "%s\n%s", name, json_string_value(value));
-    if (json_object_size(files) || strstr(cursor_text(run, BODY), "RUN_DIR")
-        || strstr(cursor_text(run, CAPTURES), "RUN_DIR")) {
-        g_autofree char *stem = run_dir_stem(pass->campaign, cursor_text(run, NAME));
-        add_field(text, FIELD_RUN_DIR, "%s", stem);
-    }
-    g_autoptr(json_t) captures = cursor_json(run, CAPTURES);
-    json_object_foreach (captures, name, value)
-        add_field(text, FIELD_CAPTURE, "%s", json_string_value(value));
-}
-
-static void add_changed_scripts(GString *text, const json_t *previous, const json_t *recipe)
-{
-    static const char *const fields[][2] = {{"run", FIELD_SCRIPT},
-                                            {"before", FIELD_BEFORE},
-                                            {"after", FIELD_AFTER},
-                                            {"monitor", FIELD_MONITOR}};
-    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
-        const char *script = json_text_at(recipe, fields[i][0]);
-        if (g_strcmp0(json_text_at(previous, fields[i][0]), script) != 0)
-            add_field(text, fields[i][1], "%s", script ? script : "");
-    }
-    const int64_t delay = json_integer_at(recipe, "monitor_delay");
-    if (delay != json_integer_at(previous, "monitor_delay"))
-        add_field(text, FIELD_DELAY, "%" G_GINT64_FORMAT, delay);
-}
-
-static void add_runs(const struct pass *pass, GString *text, int64_t block,
-                     const json_t *allocation)
-{
-    g_autoptr(json_t) recipe = NULL;
-    int64_t recipe_id = 0;
-    int64_t cohort = 0;
-    SQL_EACH (
-        run, pass->store,
-        "SELECT run.name, recipe, body, parameters, captures, attempts + 1,"
-        " tries - spent, seconds, repeat, batch, ladder, cohort,"
-        " witness_of IS NULL AND NOT (SELECT keeps_going FROM tag WHERE id = sweep.tag) FROM run"
-        " JOIN recipe ON recipe.id = recipe JOIN sweep ON sweep.id = sweep"
-        " WHERE block = ? AND NOT revoked" IN_TURN,
-        block) {
-        if (cursor_integer(&run, RECIPE) != recipe_id) {
-            g_autoptr(json_t) previous = recipe;
-            recipe = cursor_json(&run, BODY);
-            recipe_id = cursor_integer(&run, RECIPE);
-            add_changed_scripts(text, previous, recipe);
-        }
-        add_run(pass, text, &run, recipe);
-        add_retries(text, &run, allocation);
-        if (cohort && cohort == cursor_integer(&run, COHORT))
-            add_field(text, FIELD_PARTNER, "%s", "");
-        cohort = cursor_integer(&run, COHORT);
-    }
-}
-
-static bool write_block(const struct pass *pass, int64_t block, GError **error)
-{
-    g_autoptr(GString) text = g_string_new(BLOCK_HEADER);
-    g_autofree char *path = NULL;
-    SQL_EACH (row, pass->store,
-              "SELECT pool, number, allocation FROM block JOIN pool ON pool.id = pool"
-              " WHERE block.id = ?",
-              block) {
-        path = campaign_path(pass->campaign, "pools/%s/%s" BLOCK_ENDING, cursor_text(&row, 0),
-                             cursor_text(&row, 1));
-        g_autoptr(json_t) allocation = cursor_json(&row, 2);
-        add_field(text, FIELD_FOLDER, "%s", json_text_at(allocation, "folder"));
-        add_runs(pass, text, block, allocation);
-    }
-    add_field(text, FIELD_END, "%s", "");
+    g_autofree char *stem =
+        SQL_STRING(pass->store, "SELECT pool || '/' || number FROM block WHERE id = ?", block);
+    g_autoptr(GString) text = block_text(pass->campaign, block);
     SQL_RUN(pass->store, "UPDATE block SET is_written = 1 WHERE id = ?", block);
+    if (!store_ok(pass->store, error))
+        return false;
+    g_autofree char *path = campaign_path(pass->campaign, "pools/%s" BLOCK_ENDING, stem);
     /* If it is there, an earlier pass was cut off after writing it, and a worker may have it. */
-    return store_ok(pass->store, error)
-           && (g_file_test(path, G_FILE_TEST_EXISTS)
-               || file_publish(path, text->str, text->len, error));
+    return g_file_test(path, G_FILE_TEST_EXISTS) ? name_sync(path, error)
+                                                 : drafts_add(drafts, path, text, error);
+}
+
+static bool write_blocks(const struct pass *pass, GError **error)
+{
+    g_autoptr(GArray) blocks =
+        SQL_NUMBERS(pass->store, "SELECT id FROM block WHERE NOT is_written ORDER BY pool, id");
+    for (unsigned next = 0; next < blocks->len;) {
+        SCOPED(drafts) drafts = drafts_new();
+        for (const unsigned end = MIN(blocks->len, next + BLOCKS_AT_ONCE); next < end; next++)
+            if (!draft_block(pass, drafts, id_at(blocks, next), error))
+                return false;
+        if (!store_ok(pass->store, error) || !drafts_publish(drafts, error))
+            return false;
+    }
+    return true;
 }
 
 #define HAS_UNPLACED_RUN                                                                           \
@@ -302,12 +192,6 @@ bool place_runs(struct pass *pass, GError **error)
         return false;
 
     store_begin(pass->store);
-    if (!announce_more(pass, true, error))
-        return false;
-    g_autoptr(GArray) blocks =
-        SQL_NUMBERS(pass->store, "SELECT id FROM block WHERE NOT is_written ORDER BY pool, id");
-    for (unsigned i = 0; i < blocks->len; i++)
-        if (!write_block(pass, id_at(blocks, i), error))
-            return false;
-    return announce_more(pass, false, error) && store_commit(pass->store, error);
+    return announce_more(pass, true, error) && write_blocks(pass, error)
+           && announce_more(pass, false, error) && store_commit(pass->store, error);
 }

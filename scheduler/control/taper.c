@@ -8,7 +8,7 @@ enum {
     /* The last blocks, as parts of a worker's share. Only few workers can afford the finer ones. */
     FINE_SHARE = 16,
     FINEST_SHARE = 64,
-    AFFORDABLE_PARTS = 1024,
+    AFFORDABLE_PARTS = 256,
 };
 
 static int64_t part_of(int64_t runs, int64_t parts)
