@@ -98,7 +98,10 @@ static enum closeness closeness_of(const char *id, const struct job *job)
     return list_has(elements + 1, job->element) ? OF_JOB_ALONE : NOT_OF_JOB;
 }
 
-/* The rows, under their names and under their scripts' folders, which outlast a change of name. */
+/*
+ * The rows, under their names and under their scripts' folders, which outlast a change of name.
+ * The row of a single element has that in its key too, or each job would search its whole array.
+ */
 struct listing {
     GPtrArray *rows;
     GHashTable *by_key;
@@ -112,8 +115,19 @@ static void listing_free(struct listing *listing)
 }
 SCOPED_TYPE(listing)
 
-static void file_row(struct listing *listing, char *key, char **row)
+static char *element_key(const char *key, guint64 element)
 {
+    return g_strdup_printf("%s\n%" G_GUINT64_FORMAT, key, element);
+}
+
+static void file_row(struct listing *listing, const char *whole_key, char **row)
+{
+    const char *elements = strchr(row[ID], '_');
+    guint64 element;
+    char *key =
+        elements && g_ascii_string_to_unsigned(elements + 1, 10, 0, G_MAXUINT, &element, NULL)
+            ? element_key(whole_key, element)
+            : g_strdup(whole_key);
     GPtrArray *rows = g_hash_table_lookup(listing->by_key, key);
     if (rows)
         g_free(key);
@@ -144,9 +158,11 @@ static struct listing *listing_read(const char *lines)
             continue;
         }
         const char *script = strstr(row[REST], "|/");
-        file_row(listing, g_strndup(row[REST], strcspn(row[REST], "|")), row);
-        if (script)
-            file_row(listing, g_path_get_dirname(script + 1), row);
+        g_autofree char *name = g_strndup(row[REST], strcspn(row[REST], "|"));
+        g_autofree char *folder = script ? g_path_get_dirname(script + 1) : NULL;
+        file_row(listing, name, row);
+        if (folder)
+            file_row(listing, folder, row);
         g_ptr_array_add(listing->rows, g_steal_pointer(&row));
     }
     return has_stray && !listing->rows->len ? NULL : g_steal_pointer(&listing);
@@ -174,13 +190,20 @@ static char **closest_row(const GPtrArray *rows, const struct job *job, bool mus
     return best;
 }
 
+static char **row_under(const struct listing *listing, const char *key, const struct job *job,
+                        bool must_have_id)
+{
+    g_autofree char *own_key = element_key(key, job->element);
+    char **row = closest_row(g_hash_table_lookup(listing->by_key, own_key), job, must_have_id);
+    return row ? row : closest_row(g_hash_table_lookup(listing->by_key, key), job, must_have_id);
+}
+
 /* Never by the id alone, which a later job may have been given. */
 static char **row_of(const struct listing *listing, const struct job *job)
 {
-    char **row = closest_row(g_hash_table_lookup(listing->by_key, job->name), job, false);
-    return row || !job->folder || !job->scheduler_id
-               ? row
-               : closest_row(g_hash_table_lookup(listing->by_key, job->folder), job, true);
+    char **row = row_under(listing, job->name, job, false);
+    return row || !job->folder || !job->scheduler_id ? row
+                                                     : row_under(listing, job->folder, job, true);
 }
 
 bool slurm_read_jobs(const char *lines, GPtrArray *jobs)

@@ -177,9 +177,9 @@ static void apply_news(const struct pass *pass, const struct backend *backend,
             pass->store,
             "UPDATE job SET ending = coalesce(ending, 'failed'), suspect_since = ? WHERE id = ?",
             pass->now, job->id);
-    SQL_RUN(pass->store,
-            "UPDATE job SET hosts = ?1 WHERE id = ?2 AND hosts IS NOT ?1 AND ?1 IS NOT NULL",
-            job->hosts, job->id);
+    if (job->hosts)
+        SQL_RUN(pass->store, "UPDATE job SET hosts = ?1 WHERE id = ?2 AND hosts IS NOT ?1",
+                job->hosts, job->id);
     if (job->news >= NEWS_COMPLETED)
         end_job(pass, job,
                 job->news == NEWS_COMPLETED       ? "completed"
