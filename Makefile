@@ -138,7 +138,7 @@ fuzz:
 
 # BENCH names some of the scripts in tests/bench; without it, all run.
 bench:
-	@tests/packages build mpi bench
+	@tests/packages build mpi bench $$([ "$$(id -u)" = 0 ] && echo cluster)
 	@$(MAKE) $(PARALLEL) all $(BUILD)/simulate-fleet $(BUILD)/simulate-noise $(BUILD)/simulate-settling
 	@tests/bench/run $(BUILD) $(BENCH)
 
