@@ -106,7 +106,7 @@ static void end_line(GString *text, char *end)
     g_string_truncate(text, (size_t)(end - text->str));
 }
 
-static void append_text(GString *text, enum line_kind kind, const char *sql)
+static void append_text(GString *text, int kind, const char *sql)
 {
     end_line(text, put_text(begin_line(text, 2 * strlen(sql) + 2), kind, sql));
 }
