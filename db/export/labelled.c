@@ -7,10 +7,6 @@ struct part {
     unsigned first_place, count;
 };
 
-struct spelling {
-    char text[G_ASCII_DTOSTR_BUF_SIZE];
-};
-
 struct labelled {
     struct sink *sink;
     const char *const *fixed;
@@ -101,8 +97,8 @@ void labelled_text(struct labelled *table, const char *text)
 
 void labelled_number(struct labelled *table, double number)
 {
-    char *text = table->spellings[table->next].text;
+    struct spelling *room = &table->spellings[table->next];
     /* Adding 0 turns -0 into 0. */
-    snprintf(text, sizeof(struct spelling), "%.15g", number + 0.0);
-    put_cell(table, (struct cell){isfinite(number) ? text : NULL, true});
+    put_cell(table,
+             (struct cell){isfinite(number) ? spell_rounded(number + 0.0, room) : NULL, true});
 }

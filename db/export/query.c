@@ -46,16 +46,15 @@ bool export_query(struct store *store, const char *sql, struct sink *sink, GErro
         return false;
     const int width = sqlite3_column_count(statement);
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) scratch = g_ptr_array_new_with_free_func(g_free);
+    g_autofree struct spelling *rooms = g_new(struct spelling, (size_t)width);
     g_autofree struct cell *cells = g_new0(struct cell, (size_t)width);
-    g_ptr_array_set_size(scratch, width);
     for (int i = 0; i < width; i++)
         g_ptr_array_add(names, g_strdup(sqlite3_column_name(statement, i)));
     sink_begin(sink, names);
     int status;
     while ((status = sqlite3_step(statement)) == SQLITE_ROW) {
         for (int i = 0; i < width; i++)
-            cells[i] = cell_from_statement(statement, i, (char **)&scratch->pdata[i]);
+            cells[i] = cell_from_statement(statement, i, &rooms[i]);
         sink_row(sink, cells);
     }
     if (status != SQLITE_DONE)

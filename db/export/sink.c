@@ -7,29 +7,48 @@ static bool is_json(const struct sink *sink)
     return sink->format == SINK_JSON || sink->format == SINK_JSONL;
 }
 
+enum trait { ENDS = 1, QUOTED_IN_CSV = 2, QUOTED_IN_TSV = 4, BEGINS_FORMULA = 8 };
+enum { QUOTED = QUOTED_IN_CSV | QUOTED_IN_TSV };
+
+static const unsigned char traits[UCHAR_MAX + 1] = {
+    ['\0'] = ENDS,          [','] = QUOTED_IN_CSV,  ['\t'] = QUOTED_IN_TSV | BEGINS_FORMULA,
+    ['"'] = QUOTED,         ['\n'] = QUOTED,        ['\r'] = QUOTED | BEGINS_FORMULA,
+    ['='] = BEGINS_FORMULA, ['+'] = BEGINS_FORMULA, ['-'] = BEGINS_FORMULA,
+    ['@'] = BEGINS_FORMULA};
+
+static bool has_trait(char letter, unsigned wanted)
+{
+    return traits[(unsigned char)letter] & wanted;
+}
+
 static void write_field(const struct sink *sink, unsigned column, const char *text)
 {
+    FILE *file = sink->file;
     const bool by_tabs = sink->format == SINK_TSV;
     if (column)
-        putc_unlocked(by_tabs ? '\t' : ',', sink->file);
+        putc_unlocked(by_tabs ? '\t' : ',', file);
     if (!text || !*text) {
         /* Readers skip a blank line, so the row would be lost. */
         if (sink->names->len == 1)
-            fputs("\"\"", sink->file);
+            fputs_unlocked("\"\"", file);
         return;
     }
-    const bool is_quoted = strpbrk(text, by_tabs ? "\t\"\r\n" : ",\"\r\n") != NULL;
+    const char *stop = text;
+    while (!has_trait(*stop, ENDS | (by_tabs ? QUOTED_IN_TSV : QUOTED_IN_CSV)))
+        stop++;
+    const bool is_quoted = *stop;
     if (is_quoted)
-        putc_unlocked('"', sink->file);
-    if (!sink->is_raw && strchr("=+-@\t\r", *text) && !value_is_number(text))
-        putc_unlocked('\'', sink->file);
-    for (; *text; text++) {
-        if (*text == '"')
-            putc_unlocked('"', sink->file);
-        putc_unlocked(*text, sink->file);
+        putc_unlocked('"', file);
+    if (has_trait(*text, BEGINS_FORMULA) && !sink->is_raw && !value_is_number(text))
+        putc_unlocked('\'', file);
+    fwrite_unlocked(text, 1, (size_t)(stop - text), file);
+    for (; *stop; stop++) {
+        if (*stop == '"')
+            putc_unlocked('"', file);
+        putc_unlocked(*stop, file);
     }
     if (is_quoted)
-        putc_unlocked('"', sink->file);
+        putc_unlocked('"', file);
 }
 
 /* JSON has no `010`, `+1`, `.5` or `5.`; those stay strings, as typed. */
@@ -42,11 +61,24 @@ static bool is_json_number(const char *text)
            && (!point || g_ascii_isdigit(point[1]));
 }
 
+static bool is_plain_in_json(const char *text)
+{
+    while (g_ascii_isprint(*text) && *text != '"' && *text != '\\')
+        text++;
+    return !*text;
+}
+
 static void write_json_value(const struct sink *sink, struct cell cell)
 {
     /* jansson would round a number to a double and spell it anew. */
     if (cell.text && cell.is_number && is_json_number(cell.text)) {
-        fputs(cell.text, sink->file);
+        fputs_unlocked(cell.text, sink->file);
+        return;
+    }
+    if (cell.text && is_plain_in_json(cell.text)) {
+        putc_unlocked('"', sink->file);
+        fputs_unlocked(cell.text, sink->file);
+        putc_unlocked('"', sink->file);
         return;
     }
     g_autofree char *valid = cell.text ? g_utf8_make_valid(cell.text, -1) : NULL;
@@ -62,30 +94,30 @@ void sink_begin(struct sink *sink, const GPtrArray *names)
         return;
     for (unsigned i = 0; i < names->len; i++)
         write_field(sink, i, names->pdata[i]);
-    fputc('\n', sink->file);
+    putc_unlocked('\n', sink->file);
 }
 
 void sink_row(struct sink *sink, const struct cell *cells)
 {
     if (sink->format == SINK_JSON)
-        fputs(sink->rows ? ",\n" : "[\n", sink->file);
+        fputs_unlocked(sink->rows ? ",\n" : "[\n", sink->file);
     for (unsigned i = 0; i < sink->names->len; i++) {
         if (!is_json(sink)) {
             write_field(sink, i, cells[i].text);
             continue;
         }
-        fputc(i ? ',' : '{', sink->file);
+        putc_unlocked(i ? ',' : '{', sink->file);
         write_json_value(sink, (struct cell){sink->names->pdata[i], false});
-        fputc(':', sink->file);
+        putc_unlocked(':', sink->file);
         write_json_value(sink, cells[i]);
     }
-    fputs(sink->format == SINK_JSON ? "}" : is_json(sink) ? "}\n" : "\n", sink->file);
+    fputs_unlocked(sink->format == SINK_JSON ? "}" : is_json(sink) ? "}\n" : "\n", sink->file);
     sink->rows++;
 }
 
 void sink_end(struct sink *sink)
 {
     if (sink->format == SINK_JSON)
-        fputs(sink->rows ? "\n]\n" : "[]\n", sink->file);
+        fputs_unlocked(sink->rows ? "\n]\n" : "[]\n", sink->file);
     sink->names = NULL;
 }

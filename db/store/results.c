@@ -42,15 +42,6 @@ int64_t results_experiment(struct store *store, const char *name)
     return id;
 }
 
-char *results_joins(int64_t experiment)
-{
-    return g_strdup_printf(" CROSS JOIN tag ON tag.id = sweep.tag"
-                           " CROSS JOIN worker ON worker.id = attempt.worker"
-                           " CROSS JOIN job ON job.id = worker.job"
-                           " CROSS JOIN row_%" PRId64 " AS cells ON cells.attempt = attempt.id",
-                           experiment);
-}
-
 /* A parameter in one tag may be a result in another; the view has both. */
 static void append_view_columns(struct store *store, int64_t experiment, bool parameters,
                                 GString *sql)
@@ -80,7 +71,6 @@ static void rebuild_view(struct store *store, int64_t experiment)
     append_view_columns(store, experiment, false, columns);
     for (size_t i = 0; i < RUN_COLUMN_COUNT; i++)
         g_string_append_printf(columns, ", %s AS %s", run_columns[i].sql, run_columns[i].name);
-    g_autofree char *joins = results_joins(experiment);
     /* With IF EXISTS, a statement prepared while there was no view would never be journalled. */
     if (SQL_NUMBER(store,
                    "SELECT 1 FROM experiment, sqlite_master AS known WHERE experiment.id = ?"
@@ -91,10 +81,11 @@ static void rebuild_view(struct store *store, int64_t experiment)
                   "CREATE VIEW %s AS SELECT experiment.name AS experiment%s FROM experiment"
                   " CROSS JOIN sweep ON sweep.experiment = experiment.id"
                   " CROSS JOIN run ON run.sweep = sweep.id"
-                  " CROSS JOIN attempt ON attempt.id = run.result%s"
+                  " CROSS JOIN attempt ON attempt.id = run.result" RUN_COLUMN_JOINS
+                  " CROSS JOIN row_%" PRId64 " AS cells ON cells.attempt = attempt.id"
                   " WHERE experiment.id = %" PRId64 " AND run.state = 'done' AND run.is_named"
                   " ORDER BY sweep.id, run.position, run.repeat, run.batch, run.id, cells.number",
-                  view, columns->str, joins, experiment);
+                  view, columns->str, experiment, experiment);
 }
 
 static int64_t slot_for(struct store *store, int64_t experiment, const char *name,

@@ -32,7 +32,9 @@ struct run_column {
 enum { RUN_COLUMN_COUNT = 7 };
 extern const struct run_column run_columns[RUN_COLUMN_COUNT];
 
-/* Joins `run` and `attempt` to what run_columns need, and to their rows as `cells`. */
-char *results_joins(int64_t experiment);
+/* Joins `sweep` and `attempt` to what else run_columns need. */
+#define RUN_COLUMN_JOINS                                                                           \
+    " CROSS JOIN tag ON tag.id = sweep.tag CROSS JOIN worker ON worker.id = attempt.worker"        \
+    " CROSS JOIN job ON job.id = worker.job"
 
 #endif

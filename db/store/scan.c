@@ -5,24 +5,53 @@
 #include <inttypes.h>
 #include <math.h>
 
+/* What both statements begin with. The scan's columns follow. */
+enum { ATTEMPT, RUN, POSITION, REPEAT, BATCH, RUN_LEAD };
+enum { ROW_LEAD = 1 };
+#define RUN_PLACE ", run.id, run.position, run.repeat, run.batch"
+#define RUN_ORDER " ORDER BY run.position, run.repeat, run.batch, run.id"
+
+struct source {
+    enum section section;
+    const struct cursor *cursor;
+    int column;
+    const uint64_t *steps; /* of that cursor */
+    uint64_t step;         /* at which `cell` was read */
+    struct cell cell;
+    struct spelling room;
+};
+
+/*
+ * Joining runs and rows here, not in SQL, works out a run's columns once for all its rows. And
+ * where runs ended in the grid's order, their rows are read straight through.
+ */
 struct scan {
     struct scope scope;
     json_t *vars;
     GPtrArray *names;
-    GArray *sections;
-    struct cursor cursor; /* the columns, then RUN_PLACE */
-    char **scratch;
+    GArray *sources;
+    struct cursor runs, rows;
+    uint64_t run_steps, row_steps;
+    int64_t attempt;     /* of the current run */
+    int64_t row_attempt; /* of the current row; 0 without one */
+    int64_t run;
+    struct run_place place;
 };
 
-struct cell cell_from_statement(sqlite3_stmt *statement, int column, char **scratch)
+struct cell cell_from_statement(sqlite3_stmt *statement, int column, struct spelling *room)
 {
     const int type = sqlite3_column_type(statement, column);
-    if (type == SQLITE_FLOAT) {
-        g_free(*scratch);
-        *scratch = value_from_double(sqlite3_column_double(statement, column));
-        return (struct cell){*scratch, true};
+    switch (type) {
+    case SQLITE_NULL:
+        return (struct cell){NULL, true};
+    case SQLITE_INTEGER:
+        return (struct cell){spell_integer(sqlite3_column_int64(statement, column), room), true};
+    case SQLITE_FLOAT:
+        return (struct cell){spell_exactly(sqlite3_column_double(statement, column), room), true};
+    default:
+        return (struct cell){(const char *)sqlite3_column_text(statement, column),
+                             type == SQLITE_BLOB};
     }
-    return (struct cell){(const char *)sqlite3_column_text(statement, column), type != SQLITE_TEXT};
 }
 
 static bool find_in_scan(const struct scope *scope, const char *name, const char **value)
@@ -43,15 +72,23 @@ static void list_scan(const struct scope *scope, GPtrArray *names)
     json_list_keys(scan->vars, names);
 }
 
-static void add_column(struct scan *scan, GString *sql, enum section section, const char *name,
-                       const char *expression)
+/* One of the two statements, while its columns are chosen. */
+struct draft {
+    GString *sql;
+    struct source next;
+};
+
+static void add_column(struct scan *scan, struct draft *draft, enum section section,
+                       const char *name, const char *expression)
 {
     g_ptr_array_add(scan->names, g_strdup(name));
-    g_array_append_val(scan->sections, section);
-    g_string_append_printf(sql, "%s, ", expression);
+    draft->next.section = section;
+    g_array_append_val(scan->sources, draft->next);
+    draft->next.column++;
+    g_string_append_printf(draft->sql, ", %s", expression);
 }
 
-static void add_fields(struct scan *scan, GString *sql, struct store *store, int64_t sweep,
+static void add_fields(struct scan *scan, struct draft *draft, struct store *store, int64_t sweep,
                        enum section section, bool past_ones_too)
 {
     SQL_EACH (field, store,
@@ -59,7 +96,7 @@ static void add_fields(struct scan *scan, GString *sql, struct store *store, int
               " WHERE sweep = ? AND is_parameter = ? AND (is_current OR ?)"
               " ORDER BY is_current DESC, role, position, id",
               sweep, section == SECTION_PARAMETERS, past_ones_too)
-        add_column(scan, sql, section, cursor_text(&field, 0), cursor_text(&field, 1));
+        add_column(scan, draft, section, cursor_text(&field, 0), cursor_text(&field, 1));
 }
 
 /* In the order of enum scan_rows, so that it gives a row's bit. */
@@ -67,81 +104,84 @@ static const char KIND_OF_ROW[] =
     "CASE WHEN attempt.id IS NOT run.result OR NOT run.is_named THEN 4"
     " WHEN run.state = 'done' THEN 1 ELSE 2 END";
 
-#define RUN_PLACE "run.id, run.position, run.repeat, run.batch"
-#define RUN_ORDER " ORDER BY run.position, run.repeat, run.batch, run.id, "
-
 static struct scan *scan_without_columns(json_t *vars)
 {
     struct scan *scan = g_new0(struct scan, 1);
     scan->scope = (struct scope){find_in_scan, list_scan};
     scan->vars = json_incref(vars);
     scan->names = g_ptr_array_new_with_free_func(g_free);
-    scan->sections = g_array_new(FALSE, FALSE, sizeof(enum section));
+    scan->sources = g_array_new(FALSE, FALSE, sizeof(struct source));
     return scan;
 }
 
-static int64_t experiment_of(struct store *store, int64_t sweep)
+static struct draft draft_rows(struct scan *scan)
 {
-    return SQL_NUMBER(store, "SELECT experiment FROM sweep WHERE id = ?", sweep);
+    return (struct draft){g_string_new("SELECT attempt"),
+                          {.cursor = &scan->rows, .column = ROW_LEAD, .steps = &scan->row_steps}};
+}
+
+/* Frees the draft. */
+static void prepare_rows(struct scan *scan, const struct draft *rows, struct store *store,
+                         int64_t sweep)
+{
+    g_autoptr(GString) sql = rows->sql;
+    g_string_append_printf(sql, " FROM row_%" PRId64 " WHERE attempt >= ? ORDER BY attempt, number",
+                           SQL_NUMBER(store, "SELECT experiment FROM sweep WHERE id = ?", sweep));
+    scan->rows = SQL_QUERY(store, sql->str);
 }
 
 struct scan *scan_new(struct store *store, int64_t sweep, unsigned which_rows, json_t *vars)
 {
     struct scan *scan = scan_without_columns(vars);
     const bool with_past = which_rows & SCAN_REPLACED;
-    g_autoptr(GString) sql = g_string_new("SELECT ");
-    add_column(scan, sql, SECTION_EXPERIMENT, "experiment", "experiment.name");
-    add_fields(scan, sql, store, sweep, SECTION_PARAMETERS, with_past);
-    add_column(scan, sql, SECTION_REPEAT, "repeat", "run.repeat");
-    add_fields(scan, sql, store, sweep, SECTION_RESULTS, with_past);
+    g_autoptr(GString) sql = g_string_new("SELECT attempt.id" RUN_PLACE);
+    struct draft runs = {sql,
+                         {.cursor = &scan->runs, .column = RUN_LEAD, .steps = &scan->run_steps}};
+    struct draft rows = draft_rows(scan);
+    add_column(scan, &runs, SECTION_EXPERIMENT, "experiment", "experiment.name");
+    add_fields(scan, &rows, store, sweep, SECTION_PARAMETERS, with_past);
+    add_column(scan, &runs, SECTION_REPEAT, "repeat", "run.repeat");
+    add_fields(scan, &rows, store, sweep, SECTION_RESULTS, with_past);
     for (size_t i = 0; i < RUN_COLUMN_COUNT; i++)
-        add_column(scan, sql, SECTION_RUN, run_columns[i].name, run_columns[i].sql);
+        add_column(scan, &runs, SECTION_RUN, run_columns[i].name, run_columns[i].sql);
     if (which_rows != SCAN_CURRENT) {
-        add_column(scan, sql, SECTION_RUN, "run_state",
+        add_column(scan, &runs, SECTION_RUN, "run_state",
                    "CASE WHEN attempt.id IS NOT run.result THEN 'replaced'"
                    " WHEN NOT run.is_named THEN 'dropped' ELSE run.state END");
-        add_column(scan, sql, SECTION_RUN, "run_cause", "attempt.cause");
+        add_column(scan, &runs, SECTION_RUN, "run_cause", "attempt.cause");
     }
-    g_autofree char *joins = results_joins(experiment_of(store, sweep));
     g_string_append_printf(
         sql,
-        RUN_PLACE
         " FROM sweep CROSS JOIN experiment ON experiment.id = sweep.experiment"
-        " CROSS JOIN run ON run.sweep = sweep.id CROSS JOIN attempt ON %s%s"
-        " WHERE sweep.id = ? AND %s & ? AND (attempt.outcome = 'done' OR ?2 & 2)" RUN_ORDER
-        "%scells.number",
-        with_past ? "attempt.run = run.id" : "attempt.id = run.result", joins, KIND_OF_ROW,
-        with_past ? "attempt.number, " : "");
-    scan->cursor = SQL_QUERY(store, sql->str, sweep, which_rows);
-    scan->scratch = g_new0(char *, scan->names->len);
+        " CROSS JOIN run ON run.sweep = sweep.id CROSS JOIN attempt ON %s" RUN_COLUMN_JOINS
+        " WHERE sweep.id = ? AND %s & ? AND (attempt.outcome = 'done' OR ?2 & 2)" RUN_ORDER "%s",
+        with_past ? "attempt.run = run.id" : "attempt.id = run.result", KIND_OF_ROW,
+        with_past ? ", attempt.number" : "");
+    scan->runs = SQL_QUERY(store, sql->str, sweep, which_rows);
+    prepare_rows(scan, &rows, store, sweep);
     return scan;
 }
 
 struct scan *scan_new_lean(struct store *store, int64_t sweep)
 {
     struct scan *scan = scan_without_columns(NULL);
-    g_autoptr(GString) sql = g_string_new("SELECT ");
-    add_fields(scan, sql, store, sweep, SECTION_PARAMETERS, false);
-    add_fields(scan, sql, store, sweep, SECTION_RESULTS, false);
-    g_string_append_printf(
-        sql,
-        RUN_PLACE " FROM run CROSS JOIN row_%" PRId64 " AS cells ON cells.attempt = run.result"
-                  " WHERE run.sweep = ? AND run.state = 'done' AND run.is_named" RUN_ORDER
-                  "cells.number",
-        experiment_of(store, sweep));
-    scan->cursor = SQL_QUERY(store, sql->str, sweep);
-    scan->scratch = g_new0(char *, scan->names->len);
+    struct draft rows = draft_rows(scan);
+    add_fields(scan, &rows, store, sweep, SECTION_PARAMETERS, false);
+    add_fields(scan, &rows, store, sweep, SECTION_RESULTS, false);
+    scan->runs = SQL_QUERY(store,
+                           "SELECT result" RUN_PLACE " FROM run WHERE sweep = ? AND state = 'done'"
+                           " AND is_named AND result" RUN_ORDER,
+                           sweep);
+    prepare_rows(scan, &rows, store, sweep);
     return scan;
 }
 
 void scan_free(struct scan *scan)
 {
-    cursor_close(&scan->cursor);
-    for (unsigned i = 0; i < scan->names->len; i++)
-        g_free(scan->scratch[i]);
-    g_free(scan->scratch);
+    cursor_close(&scan->runs);
+    cursor_close(&scan->rows);
     g_ptr_array_unref(scan->names);
-    g_array_unref(scan->sections);
+    g_array_unref(scan->sources);
     json_decref(scan->vars);
     g_free(scan);
 }
@@ -156,39 +196,77 @@ const char *scan_name(const struct scan *scan, unsigned column)
     return scan->names->pdata[column];
 }
 
+static struct source *source_of(const struct scan *scan, unsigned column)
+{
+    return &g_array_index(scan->sources, struct source, column);
+}
+
 enum section scan_section(const struct scan *scan, unsigned column)
 {
-    return g_array_index(scan->sections, enum section, column);
+    return source_of(scan, column)->section;
+}
+
+/* Whether it is of the current run. */
+static bool next_row(struct scan *scan)
+{
+    scan->row_steps++;
+    scan->row_attempt = cursor_next(&scan->rows) ? cursor_integer(&scan->rows, ATTEMPT) : 0;
+    return scan->row_attempt == scan->attempt;
+}
+
+static bool find_first_row(struct scan *scan)
+{
+    if (scan->row_attempt == scan->attempt)
+        return true;
+    sqlite3_reset(scan->rows.statement);
+    sqlite3_bind_int64(scan->rows.statement, 1, scan->attempt);
+    return next_row(scan);
 }
 
 bool scan_next(struct scan *scan)
 {
-    return cursor_next(&scan->cursor);
+    if (scan->attempt && next_row(scan))
+        return true;
+    const struct cursor *run = &scan->runs;
+    do {
+        if (!cursor_next(&scan->runs))
+            return false;
+        scan->attempt = cursor_integer(run, ATTEMPT);
+    } while (!find_first_row(scan));
+    scan->run_steps++;
+    scan->run = cursor_integer(run, RUN);
+    scan->place =
+        (struct run_place){cursor_integer(run, POSITION), (unsigned)cursor_integer(run, REPEAT),
+                           (unsigned)cursor_integer(run, BATCH)};
+    return true;
 }
 
 struct cell scan_cell(const struct scan *scan, unsigned column)
 {
-    return cell_from_statement(scan->cursor.statement, (int)column, &scan->scratch[column]);
+    struct source *source = source_of(scan, column);
+    if (source->step != *source->steps)
+        source->cell =
+            cell_from_statement(source->cursor->statement, source->column, &source->room);
+    source->step = *source->steps;
+    return source->cell;
 }
 
 double scan_number(const struct scan *scan, unsigned column)
 {
-    const int type = sqlite3_column_type(scan->cursor.statement, (int)column);
+    const struct source *source = source_of(scan, column);
+    const int type = sqlite3_column_type(source->cursor->statement, source->column);
     return type == SQLITE_TEXT || type == SQLITE_NULL ? NAN
-                                                      : cursor_real(&scan->cursor, (int)column);
+                                                      : cursor_real(source->cursor, source->column);
 }
 
 struct run_place scan_place(const struct scan *scan)
 {
-    const int id = (int)scan->names->len;
-    return (struct run_place){cursor_integer(&scan->cursor, id + 1),
-                              (unsigned)cursor_integer(&scan->cursor, id + 2),
-                              (unsigned)cursor_integer(&scan->cursor, id + 3)};
+    return scan->place;
 }
 
 int64_t scan_run(const struct scan *scan)
 {
-    return cursor_integer(&scan->cursor, (int)scan->names->len);
+    return scan->run;
 }
 
 const struct scope *scan_scope(const struct scan *scan)

@@ -4,6 +4,7 @@
 #define DB_STORE_SCAN_H
 
 #include "db/store/expression.h"
+#include "db/store/spelling.h"
 #include "db/store/store.h"
 
 /* With SCAN_FAILED or SCAN_REPLACED there are two more columns, run_state and run_cause. */
@@ -28,7 +29,7 @@ struct cell {
 };
 
 /* The column of a statement's current row; a BLOB is a number as it was spelt. */
-struct cell cell_from_statement(sqlite3_stmt *statement, int column, char **scratch);
+struct cell cell_from_statement(sqlite3_stmt *statement, int column, struct spelling *room);
 
 struct run_place {
     int64_t position; /* of its point in the grid */

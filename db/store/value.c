@@ -1,5 +1,6 @@
 #include "db/store/value.h"
 
+#include "db/store/spelling.h"
 #include "templates/diagnostic.h"
 
 #include <errno.h>
@@ -49,14 +50,7 @@ bool value_to_integer(const char *text, int64_t *integer)
 
 char *value_from_double(double number)
 {
-    if (number == floor(number) && fabs(number) < 1e18)
-        return g_strdup_printf("%" G_GINT64_FORMAT, (int64_t)number);
-    for (int digits = 15;; digits++) {
-        char *text = g_strdup_printf("%.*g", digits, number);
-        if (digits == 17 || g_ascii_strtod(text, NULL) == number)
-            return text;
-        g_free(text);
-    }
+    return g_strdup(spell_exactly(number, &(struct spelling){0}));
 }
 
 bool value_to_flag(const char *text, bool *flag)
