@@ -10,6 +10,9 @@
 /* Short runs would otherwise each cost the file server a look-up. */
 static const double REVOKED_FRESH_SECONDS = 0.25;
 
+/* Moving the bookmark costs a file server more than the few look-ups of its lagging behind. */
+enum { BOOKMARK_STRIDE = 8 };
+
 static bool owner_path(const struct worker *worker, char path[PATH_MAX])
 {
     return make_path(path, "%s.owner", worker->stem);
@@ -67,6 +70,38 @@ bool block_is_claimed(const struct worker *worker, long number)
 {
     char path[PATH_MAX];
     return claim_path(worker, number, path) && access(path, F_OK) == 0;
+}
+
+/* A slow worker may move it back, or fail to move it, which only costs others some look-ups. */
+static void move_bookmark(struct worker *worker, long number)
+{
+    char target[PATH_MAX];
+    char draft[PATH_MAX];
+    char path[PATH_MAX];
+    if (make_path(target, "%ld" CLAIM_ENDING, number)
+        && make_path(draft, "%s/%ld." BOOKMARK_FILE, worker->pool, number)
+        && make_path(path, "%s/" BOOKMARK_FILE, worker->pool) && symlink(target, draft) == 0)
+        rename(draft, path);
+    worker->bookmark = number;
+}
+
+static void read_bookmark(struct worker *worker)
+{
+    char path[PATH_MAX];
+    char target[32] = "";
+    if (make_path(path, "%s/" BOOKMARK_FILE, worker->pool)
+        && readlink(path, target, sizeof target - 1) > 0)
+        worker->bookmark = strtol(target, NULL, 10);
+}
+
+/* Workers go through the blocks in order, so all up to this one are taken. */
+long block_after(struct worker *worker, long number)
+{
+    if (number - worker->bookmark >= BOOKMARK_STRIDE)
+        read_bookmark(worker);
+    if (number - worker->bookmark >= BOOKMARK_STRIDE)
+        move_bookmark(worker, number);
+    return (worker->bookmark > number ? worker->bookmark : number) + 1;
 }
 
 enum claim claim_block(struct worker *worker, long number)

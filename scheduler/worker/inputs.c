@@ -1,5 +1,5 @@
 /* Making sure that a run's `inputs` still hold what the controller hashed. */
-#include "scheduler/worker/watch.h"
+#include "scheduler/worker/worker.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -16,20 +16,15 @@ struct checked_input {
 };
 
 /* By coreutils, which every node with bash has, since the worker links no library. */
-static bool hash_file(int file, char digest[DIGEST_LENGTH])
+static bool hash_file(const struct worker *worker, int file, char digest[DIGEST_LENGTH])
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return false;
-    const pid_t child = fork();
-    if (child == 0) {
-        become_leader();
-        dup2(file, STDIN_FILENO);
-        dup2(ends[1], STDOUT_FILENO);
-        execlp("sha256sum", "sha256sum", NULL);
-        complain("can't start sha256sum");
-        _exit(EXIT_FAILURE);
-    }
+    const pid_t child =
+        spawn(worker, &(struct program){.words = (const char *const[]){"sha256sum", NULL},
+                                        .environment = environ,
+                                        .files = {file, ends[1], STDERR_FILENO}});
     close(ends[1]);
     size_t length = 0;
     char *line = read_all(ends[0], &length);
@@ -51,7 +46,7 @@ static const char *digest_of(struct worker *worker, int file, const struct stat 
     struct checked_input checked = {.status = *status};
     const size_t count = worker->checked_input_count;
     struct checked_input *grown =
-        hash_file(file, checked.digest)
+        hash_file(worker, file, checked.digest)
             ? reallocarray(worker->checked_inputs, count + 1, sizeof checked)
             : NULL;
     if (!grown) {

@@ -22,8 +22,8 @@ static bool create_other_files(struct worker *worker, int out)
 {
     const int err = out < 0 ? -1 : create_file(worker, STDERR_ENDING);
     const int journal = err < 0 ? -1 : create_file(worker, JOURNAL_ENDING);
-    worker->logs[STREAM_OUT].file = out;
-    worker->logs[STREAM_ERR].file = err;
+    worker->logs[STREAM_OUT] = (struct log){.file = out};
+    worker->logs[STREAM_ERR] = (struct log){.file = err};
     worker->journal = journal < 0 ? NULL : fdopen(journal, "w");
     return worker->journal
            || complain("can't write in %s (is it on a file system that this node shares?)",
@@ -104,6 +104,7 @@ void journal_add_time(struct worker *worker)
 void journal_end(struct worker *worker)
 {
     journal_add(worker, "}\n");
+    worker->is_journal_synced = false;
     if (fflush(worker->journal) != 0 || ferror(worker->journal))
         give_up(worker, "journal");
 }
@@ -111,16 +112,25 @@ void journal_end(struct worker *worker)
 void log_append(struct worker *worker, enum stream stream, const char *bytes, size_t length)
 {
     struct log *log = &worker->logs[stream];
+    log->is_synced = false;
     if (write_all(log->file, bytes, length))
         log->size += (long long)length;
     else if (!worker->cannot_write)
         give_up(worker, "output");
 }
 
+static bool sync_once(int file, bool *is_synced)
+{
+    *is_synced = *is_synced || fdatasync(file) == 0;
+    return *is_synced;
+}
+
 void journal_sync(struct worker *worker)
 {
-    if (fdatasync(worker->logs[STREAM_OUT].file) != 0
-        || fdatasync(worker->logs[STREAM_ERR].file) != 0 || fdatasync(fileno(worker->journal)) != 0)
+    struct log *out = &worker->logs[STREAM_OUT];
+    struct log *err = &worker->logs[STREAM_ERR];
+    if (!sync_once(out->file, &out->is_synced) || !sync_once(err->file, &err->is_synced)
+        || !sync_once(fileno(worker->journal), &worker->is_journal_synced))
         give_up(worker, "files");
     worker->synced_at = clock_now();
     worker->has_unsynced_result = false;

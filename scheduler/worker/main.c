@@ -100,6 +100,7 @@ static const char *try_block(struct worker *worker, long number)
     struct block block = {0};
     const char *why = WHY_INTERRUPTED;
     if (text && block_parse(text, length, &block)) {
+        spawn_forget_peak();
         why = block_run(worker, number, &block);
     } else {
         errno = text ? EBADMSG : errno;
@@ -131,14 +132,22 @@ static const char *await_block(struct worker *worker, long number)
     return why;
 }
 
+/* Gives the reason to leave. */
+static const char *take_blocks(struct worker *worker)
+{
+    for (long number = worker->first_block;; number = block_after(worker, number)) {
+        const char *why = worker->must_stop ? WHY_INTERRUPTED : await_block(worker, number);
+        if (why)
+            return why;
+    }
+}
+
 /* Whether it ended of its own accord. */
 static bool work(struct worker *worker)
 {
     provenance_greet(worker);
     memory_watch(worker);
-    const char *why = claims_begin(worker) ? NULL : WHY_INTERRUPTED;
-    for (long number = worker->first_block; !why; number++)
-        why = worker->must_stop ? WHY_INTERRUPTED : await_block(worker, number);
+    const char *why = claims_begin(worker) ? take_blocks(worker) : WHY_INTERRUPTED;
     claims_end(worker);
     inputs_forget(worker);
     journal_begin(worker, EVENT_BYE);

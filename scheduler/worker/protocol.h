@@ -5,6 +5,7 @@
  *   N.block    "campaign-block 1\n", then fields "TAG LENGTH\nBYTES\n". It never changes.
  *   N.claim    a hard link to its owner's file, which holds the owner's name. It is never removed.
  *   N.revoked  the ids of its runs that must no longer run, one a line.
+ *   bookmark   a symbolic link to a recent N.claim. No earlier block is free.
  *   more       is there while more blocks may come, after `needs` or with adaptive repeats.
  *
  * In a submission's folder, for start S of job E (and, as E.S.K, for its slots K from 2):
@@ -20,6 +21,7 @@ enum { JOURNAL_FORMAT = 1 };
 #define BLOCK_ENDING ".block"
 #define CLAIM_ENDING ".claim"
 #define REVOKED_ENDING ".revoked"
+#define BOOKMARK_FILE "bookmark"
 #define MORE_FILE "more"
 #define JOURNAL_ENDING ".journal"
 #define STDOUT_ENDING ".out"

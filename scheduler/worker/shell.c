@@ -1,15 +1,10 @@
 /* The environment of a run, and the bash that runs it. */
 #include "scheduler/worker/worker.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
-
-enum { EXIT_NOT_STARTED = 126 };
 
 static bool set_number(const char *name, long number)
 {
@@ -59,7 +54,9 @@ static bool keep_functions(int functions)
 
 bool shell_prepare(struct worker *worker, int functions)
 {
-    return unsetenv("RUN_DIR") == 0 && keep_functions(functions) && describe_hosts(worker);
+    /* Each bash would look up OLDPWD, and PWD with every folder above it. It sets PWD itself. */
+    return unsetenv("PWD") == 0 && unsetenv("OLDPWD") == 0 && unsetenv("RUN_DIR") == 0
+           && keep_functions(functions) && describe_hosts(worker);
 }
 
 void shell_clean_up(const struct worker *worker)
@@ -69,79 +66,111 @@ void shell_clean_up(const struct worker *worker)
         unlink(path);
 }
 
-/* Those above the path's last part. */
-static bool make_folders(char *path)
+/* Entries NAME=VALUE, and then NULL. */
+struct environment {
+    char **entries;
+    size_t count;
+};
+
+/* The entry of that name among the first `count`, or NULL. The name ends at a `=`. */
+static char *find_entry(char *const *entries, size_t count, const char *name)
 {
-    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        if (access(path, F_OK) != 0 && mkdir(path, 0777) != 0 && errno != EEXIST)
-            return complain("can't make %s", path);
-        *slash = '/';
-    }
-    return true;
+    for (size_t i = 0; i < count; i++)
+        if (*entries[i] == *name && strncmp(entries[i], name, strcspn(name, "=") + 1) == 0)
+            return entries[i];
+    return NULL;
 }
 
-static bool write_run_file(const char *run_dir, const char *field)
+/* Unless it has one of that name among its first `rivals`. */
+static void add_entry(struct environment *environment, size_t rivals, char *entry)
 {
-    const char *text = strchrnul(field, '\n');
-    char path[PATH_MAX];
-    if (!make_path(path, "%s/%.*s", run_dir, (int)(text - field), field) || !make_folders(path))
-        return false;
-    text += *text == '\n';
-    const bool is_script = strncmp(text, "#!", 2) == 0;
-    const int file = open(path, O_WRONLY | O_CREAT | O_TRUNC, is_script ? 0777 : 0666);
-    return (file >= 0 && write_all(file, text, strlen(text)) && close(file) == 0)
-           || complain("can't write %s", path);
+    if (!find_entry(environment->entries, rivals, entry))
+        environment->entries[environment->count++] = entry;
 }
 
-static bool fill_run_dir(const struct attempt *attempt)
+/* The worker's own variables, each ended by a NUL. NULL on failure; otherwise the caller frees it.
+ */
+static char *own_entries(const struct worker *worker, const struct attempt *attempt,
+                         const char *stage, size_t *length)
 {
-    char path[PATH_MAX];
-    bool is_filled = make_path(path, "%s/", attempt->run_dir) && make_folders(path);
+    char *text = NULL;
+    FILE *stream = open_memstream(&text, length);
+    if (!stream)
+        return NULL;
+    const char *path = getenv("PATH");
     size_t index = 0;
-    for (const char *field; is_filled && (field = task_next(attempt->task, FIELD_FILE, &index));)
-        is_filled = write_run_file(attempt->run_dir, field);
-    return is_filled;
+    for (const char *entry; (entry = task_next(attempt->task, FIELD_ENV, &index));)
+        if (strncmp(entry, "PATH=", strlen("PATH=")) == 0)
+            path = entry + strlen("PATH=");
+    fprintf(stream, "PATH=%s:%s%c", worker->kernels, path ? path : "/usr/bin:/bin", 0);
+    fprintf(stream, "RUN_ID=%s%cATTEMPT=%ld%c", attempt->task->run, 0, attempt->number, 0);
+    fprintf(stream, "CAMPAIGN_SLOT=%ld%cCAMPAIGN_STAGE=%s%c", worker->slot, 0, stage, 0);
+    if (attempt->run_dir)
+        fprintf(stream, "RUN_DIR=%s%c", attempt->run_dir, 0);
+    if (fclose(stream) == 0)
+        return text;
+    free(text);
+    return NULL;
 }
 
-static bool set_environment(const struct worker *worker, const struct attempt *attempt,
-                            const char *stage)
+/* Of two with one name, the worker's own counts, then the run's last, then the job's. */
+static char **gather_entries(char *own, size_t own_length, const struct task *task)
 {
-    size_t index = 0;
-    for (char *entry; (entry = task_next(attempt->task, FIELD_ENV, &index));)
-        if (putenv(entry) != 0)
-            return false;
-    const char *inherited = getenv("PATH");
-    char *path;
-    return asprintf(&path, "PATH=%s:%s", worker->kernels, inherited ? inherited : "/usr/bin:/bin")
-               > 0
-           && putenv(path) == 0 && setenv("RUN_ID", attempt->task->run, 1) == 0
-           && set_number("ATTEMPT", attempt->number) && set_number("CAMPAIGN_SLOT", worker->slot)
-           && setenv("CAMPAIGN_STAGE", stage, 1) == 0
-           && (!attempt->run_dir || setenv("RUN_DIR", attempt->run_dir, 1) == 0);
+    size_t most = task->field_count + 1;
+    for (const char *entry = own; entry < own + own_length; entry += strlen(entry) + 1)
+        most++;
+    for (char **entry = environ; *entry; entry++)
+        most++;
+    struct environment all = {calloc(most, sizeof *all.entries), 0};
+    if (!all.entries)
+        return NULL;
+    for (char *entry = own; entry < own + own_length; entry += strlen(entry) + 1)
+        add_entry(&all, 0, entry);
+    for (size_t i = task->field_count; i-- > 0;)
+        if (strcmp(task->fields[i].tag, FIELD_ENV) == 0)
+            add_entry(&all, all.count, task->fields[i].value);
+    const size_t rivals = all.count;
+    for (char **entry = environ; *entry; entry++)
+        add_entry(&all, rivals, *entry);
+    return all.entries;
+}
+
+static pid_t spawn_for(const struct worker *worker, const struct attempt *attempt,
+                       const char *stage, struct program program)
+{
+    size_t length;
+    char *own = own_entries(worker, attempt, stage, &length);
+    char **entries = own ? gather_entries(own, length, attempt->task) : NULL;
+    program.environment = entries;
+    const pid_t leader = entries ? spawn(worker, &program) : -1;
+    free(entries);
+    free(own);
+    return leader;
 }
 
 const char *const stage_names[STAGES] = {PART_BEFORE, "run", PART_MONITOR, PART_AFTER};
 
-void shell_exec_stage(const struct worker *worker, const struct attempt *attempt, enum stage stage)
+pid_t shell_start_stage(const struct worker *worker, const struct attempt *attempt,
+                        enum stage stage, int out, int err)
 {
     const struct task *task = attempt->task;
     const bool is_first = stage == (task->scripts[STAGE_BEFORE] ? STAGE_BEFORE : STAGE_RUN);
-    if (chdir(task->folder) != 0) {
-        complain("can't enter %s", task->folder);
-    } else if (set_environment(worker, attempt, stage_names[stage])
-               && (!attempt->run_dir || !is_first || fill_run_dir(attempt))) {
-        execl(worker->shell, "bash", "-euo", "pipefail", "-c", "--", task->scripts[stage],
-              stage_names[stage], NULL);
-        complain("can't start %s", worker->shell);
-    }
-    _exit(EXIT_NOT_STARTED);
+    /* Called just `bash`, it would search PATH for itself. */
+    const char *const words[] = {
+        worker->shell,      "-euo", "pipefail", "-c", "--", task->scripts[stage],
+        stage_names[stage], NULL};
+    return spawn_for(worker, attempt, stage_names[stage],
+                     (struct program){.words = words,
+                                      .files = {STDIN_FILENO, out, err},
+                                      .folder = task->folder,
+                                      .to_furnish = attempt->run_dir && is_first ? attempt : NULL});
 }
 
-void shell_exec_stop_steps(const struct worker *worker, const struct attempt *attempt)
+pid_t shell_start_stop_steps(const struct worker *worker, const struct attempt *attempt)
 {
-    if (set_environment(worker, attempt, "stop"))
-        execl(worker->shell, "bash", "-c", "! declare -F stop_steps >/dev/null || stop_steps",
-              NULL);
-    _exit(EXIT_NOT_STARTED);
+    const char *const words[] = {worker->shell, "-c",
+                                 "! declare -F stop_steps >/dev/null || stop_steps", NULL};
+    return spawn_for(
+        worker, attempt, "stop",
+        (struct program){.words = words, .files = {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}});
 }

@@ -30,6 +30,7 @@ bool signals_open(struct worker *worker)
     sigprocmask(SIG_BLOCK, &set, NULL);
     signal(SIGCHLD, SIG_DFL);
     signal(SIGXFSZ, SIG_IGN);
+    spawn_prepare(worker);
     /* Orphans become ours to reap; otherwise a run's group might never empty. */
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     worker->signals = signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC);
@@ -176,25 +177,11 @@ void signals_check(struct worker *worker, double seconds)
     watch_await_stop(&watch, seconds);
 }
 
-void become_leader(void)
-{
-    setpgid(0, 0);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    for (int number = 1; number < SIGSYS; number++)
-        signal(number, SIG_DFL);
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-}
-
 static void stop_steps(const struct watch *of_attempt)
 {
     struct watch watch = watch_new(of_attempt->worker, NULL);
-    const pid_t leader = watch.children[STAGE_RUN].leader = fork();
-    if (leader == 0) {
-        become_leader();
-        shell_exec_stop_steps(watch.worker, of_attempt->attempt);
-    }
+    const pid_t leader = shell_start_stop_steps(watch.worker, of_attempt->attempt);
+    watch.children[STAGE_RUN].leader = leader;
     if (leader > 0)
         attend_until(&watch, group_is_gone, STAGE_RUN, KILL_SECONDS);
 }
@@ -284,15 +271,10 @@ bool watch_start(struct watch *watch, enum stage stage)
     int out = open_stream(watch, stage, STREAM_OUT);
     int err = is_hook ? fcntl(out, F_DUPFD_CLOEXEC, 0) : open_stream(watch, stage, STREAM_ERR);
     child->started_at = clock_now();
-    const pid_t leader = out >= 0 && err >= 0 ? fork() : -1;
-    if (leader == 0) {
-        become_leader();
-        dup2(out, STDOUT_FILENO);
-        dup2(err, STDERR_FILENO);
-        shell_exec_stage(watch->worker, watch->attempt, stage);
-    }
+    const pid_t leader = out >= 0 && err >= 0
+                             ? shell_start_stage(watch->worker, watch->attempt, stage, out, err)
+                             : -1;
     if (leader > 0) {
-        setpgid(leader, leader);
         child->leader = leader;
     } else {
         complain("can't start run %s", watch->attempt->task->run);

@@ -50,9 +50,6 @@ void watch_interrupt(struct watch *watch, enum stage stage);
 /* Sends what is left of its group SIGTERM, and later SIGKILL. */
 void watch_stop(struct watch *watch, enum stage stage);
 
-/* In a child. Ignored and blocked signals would otherwise outlive exec. */
-void become_leader(void);
-
 /* stages.c: how an attempt ended, and by which of its scripts. */
 struct ending {
     const char *how; /* HOW_* */

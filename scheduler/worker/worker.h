@@ -6,6 +6,7 @@
 #include "scheduler/worker/protocol.h"
 
 #include <limits.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -17,6 +18,7 @@ enum stream { STREAM_OUT, STREAM_ERR, STREAMS };
 struct log {
     int file;
     long long size;
+    bool is_synced;
 };
 
 /* In memory that all slots of a job share. */
@@ -51,14 +53,17 @@ struct worker {
     long long prologue_bytes; /* of the job's log, when the worker began */
     char stem[PATH_MAX];      /* the path of its own files, less their endings */
     FILE *journal;
+    bool is_journal_synced;
     struct log logs[STREAMS];
     double synced_at;
     bool has_unsynced_result;
-    int signals;          /* a signalfd */
+    int signals; /* a signalfd */
+    sigset_t ignored_signals;
     int memory_events;    /* the file that counts memory kills; or -1 */
     char *first_children; /* what the prologue left running, as strays.c lists it */
 
     long block;
+    long bookmark; /* the pool's, as last seen */
     char *revoked; /* the text of that block's N.revoked, if it has one */
     double revoked_read_at;
     long runs_started;   /* a cohort counts once */
@@ -113,6 +118,8 @@ bool claims_begin(struct worker *worker);
 void claims_end(struct worker *worker);
 bool block_is_claimed(const struct worker *worker, long number);
 enum claim claim_block(struct worker *worker, long number);
+/* The next to try, once that one is known to have an owner. */
+long block_after(struct worker *worker, long number);
 bool task_is_revoked(struct worker *worker, const struct task *task, bool look_now);
 
 /* slots.c */
@@ -143,10 +150,29 @@ void inputs_forget(struct worker *worker);
 extern const char *const stage_names[STAGES];
 bool shell_prepare(struct worker *worker, int functions);
 void shell_clean_up(const struct worker *worker);
-/* These two are for a child, and do not return. */
-_Noreturn void shell_exec_stage(const struct worker *worker, const struct attempt *attempt,
-                                enum stage stage);
-_Noreturn void shell_exec_stop_steps(const struct worker *worker, const struct attempt *attempt);
+/* These two give what spawn() does. */
+pid_t shell_start_stage(const struct worker *worker, const struct attempt *attempt,
+                        enum stage stage, int out, int err);
+pid_t shell_start_stop_steps(const struct worker *worker, const struct attempt *attempt);
+
+/* run_dir.c: it allocates nothing, as spawn()'s child calls it. */
+bool run_dir_fill(const struct attempt *attempt);
+
+/* spawn.c */
+struct program {
+    const char *const *words; /* ended by NULL */
+    char *const *environment;
+    int files[3];                     /* to become its stdin, stdout and stderr */
+    const char *folder;               /* NULL: the worker's */
+    const struct attempt *to_furnish; /* with its RUN_DIR, first; or NULL */
+};
+/* Once the worker's own signals are set up. */
+void spawn_prepare(struct worker *worker);
+/* A child's peak memory begins at the worker's, which this lowers to what it holds now. */
+void spawn_forget_peak(void);
+/* Its id and its group's, or -1. One that can't start says why on its stderr, and exits with 126.
+ */
+pid_t spawn(const struct worker *worker, const struct program *program);
 
 /* tasks.c: claims and runs a block. Gives the reason to leave, or NULL to go on. */
 const char *block_run(struct worker *worker, long number, const struct block *block);

@@ -19,6 +19,9 @@ pass_variables() {
         esac
     done < <(compgen -e)
 }
+# Each run's bash parses every function.
+campaign_has_hosts=1{{if_hosts}}
+[[ -v campaign_has_hosts ]] || unset -f pass_variables
 
 launch() {
     local options=(-n "$NP")
