@@ -46,16 +46,20 @@ static bool adopt_claim(const struct pass *pass, int64_t block)
 bool adopt_claims(struct pass *pass, GError **error)
 {
     store_begin(pass->store);
-    g_autoptr(GArray) pools =
-        SQL_NUMBERS(pass->store,
-                    "SELECT DISTINCT pool FROM block WHERE state <> 'released' AND state = 'open'");
+    /* A job that leaves the queue makes files of its own before it claims, and those are news. */
+    g_autoptr(GArray) pools = SQL_NUMBERS(
+        pass->store,
+        "SELECT id FROM pool WHERE id IN (SELECT pool FROM block WHERE state <> 'released' AND state = 'open')"
+        " AND (NOT ? OR EXISTS (SELECT 1 FROM submission CROSS JOIN job ON job.submission = submission.id"
+        "  WHERE submission.pool = pool.id AND job.state <> 'queued' AND ending IS NOT 'completed'))",
+        pass->expects_no_news);
     for (unsigned i = 0; i < pools->len; i++) {
         /* Workers claim in order, so the first without an owner ends the search. */
         int64_t first;
         do
             first = SQL_NUMBER(pass->store,
-                               "SELECT min(id) FROM block"
-                               " WHERE pool = ? AND state <> 'released' AND state = 'open'",
+                               "SELECT id FROM block WHERE pool = ? AND state <> 'released'"
+                               " AND state = 'open' ORDER BY id LIMIT 1",
                                id_at(pools, i));
         while (first && adopt_claim(pass, first));
     }

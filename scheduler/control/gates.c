@@ -53,11 +53,13 @@ static GArray *gather_cohort(struct store *store, int64_t first, const json_t *s
                              GString *points)
 {
     GArray *members = g_array_new(FALSE, FALSE, sizeof first);
+    const int64_t cohort = SQL_NUMBER(store, "SELECT cohort FROM run WHERE id = ?", first);
     SQL_EACH (run, store,
-              "SELECT id, parameters, position FROM run WHERE id = ?1 UNION"
-              " SELECT id, parameters, position FROM run WHERE cohort <> 0 AND is_named"
-              " AND cohort = (SELECT cohort FROM run WHERE id = ?1) ORDER BY position",
-              first) {
+              cohort
+                  ? "SELECT id, parameters FROM run WHERE cohort = ? AND cohort <> 0 AND is_named"
+                    " ORDER BY position, id"
+                  : "SELECT id, parameters FROM run WHERE id = ?",
+              cohort ? cohort : first) {
         const int64_t id = cursor_integer(&run, 0);
         g_autoptr(json_t) parameters = cursor_json(&run, 1);
         g_autofree char *point = needs_key(shared, parameters);

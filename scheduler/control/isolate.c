@@ -16,7 +16,8 @@
 static const char RIPE_INQUIRY[] =
     "SELECT sweep FROM inquiry AS own WHERE is_open"
     " AND NOT EXISTS (SELECT 1" SOURCE_OF_OWN " AND other.is_open)"
-    " AND NOT EXISTS (SELECT 1 FROM run WHERE sweep = own.sweep AND is_named AND state IN ('waiting', 'running'))";
+    " AND NOT EXISTS (SELECT 1 FROM tally WHERE sweep = own.sweep AND is_named AND runs"
+    "  AND state IN ('waiting', 'running'))";
 
 static json_t *stored_json(struct store *store, const char *sql, int64_t sweep)
 {

@@ -36,6 +36,7 @@ struct lookout {
     int64_t last_watched; /* submission */
     int pause;            /* in milliseconds */
     bool has_more;
+    bool had_no_news; /* for the last pass */
     GArray *journals; /* of struct sight: the store's, and those of the workers at work */
     GArray *folders;  /* of struct sight: those of the submissions with open jobs */
     unsigned next_folder;
@@ -183,7 +184,8 @@ void lookout_post(struct lookout *lookout, const struct campaign *campaign,
         lookout->pause = SHORTEST_PAUSE_MS;
         return;
     }
-    note_folders(lookout, campaign, submissions);
+    if (!lookout->had_no_news)
+        note_folders(lookout, campaign, submissions);
     if (lookout->woken < lookout->still_since + STILL_SECONDS)
         return;
     note_journals(lookout, campaign);
@@ -247,5 +249,6 @@ unsigned lookout_wait(struct lookout *lookout, const volatile sig_atomic_t *must
     /* If this pass fails, nothing is posted, and the next must follow all the same. */
     lookout->rests_until = 0;
     lookout->has_more = false;
-    return is_due && !may_have_news ? PASS_NO_NEWS : 0;
+    lookout->had_no_news = is_due && !may_have_news;
+    return lookout->had_no_news ? PASS_NO_NEWS : 0;
 }

@@ -1,11 +1,6 @@
 /* Cancelling the jobs whose work is gone, and telling the others of runs to drop. */
 #include "scheduler/control/pass.h"
 
-#define HOLDS_REVOKED_RUN                                                                          \
-    "EXISTS (SELECT 1 FROM worker JOIN block ON block.worker = worker.id"                          \
-    " JOIN run ON run.block = block.id"                                                            \
-    " WHERE worker.job = job.id AND block.state <> 'released' AND run.revoked"
-
 /* A worker with nothing left to do leaves by itself, and its job ends as completed.
  * A sick or spent job is stopped, and so is one that can't start while it keeps off some hosts,
  * and a batch that has lost a host, whose requeued job would hold its run for ever. */
@@ -17,11 +12,14 @@ static const char NEEDLESS_JOBS[] = OPEN_JOBS_OF_SCHEDULER
     " AND NOT EXISTS (SELECT 1 FROM block JOIN run ON run.block = block.id"
     "  WHERE block.pool = pool.id AND block.state <> 'released' AND NOT revoked)"
     " AND (NOT EXISTS (SELECT 1 FROM worker WHERE worker.job = job.id AND farewell IS NULL)"
-    "  OR " HOLDS_REVOKED_RUN ")))";
+    "  OR EXISTS (SELECT 1 FROM worker JOIN block ON block.worker = worker.id"
+    "   JOIN run ON run.block = block.id"
+    "   WHERE worker.job = job.id AND block.state <> 'released' AND run.revoked)))";
 
 static const char JOBS_TO_TELL[] = OPEN_JOBS_OF_SCHEDULER
     " AND scheduler_id IS NOT NULL AND job.state = 'running' AND ending IS NULL"
-    " AND " HOLDS_REVOKED_RUN " = 1)";
+    " AND job.id IN (SELECT worker.job FROM run CROSS JOIN block ON block.id = run.block"
+    "  CROSS JOIN worker ON worker.id = block.worker WHERE revoked = 1 AND block.state <> 'released')";
 
 static bool dismiss_jobs(struct pass *pass, const struct backend *backend, GError **error)
 {

@@ -115,6 +115,7 @@ CREATE TABLE submission (
     cluster TEXT NOT NULL DEFAULT '', -- where it is not the usual one
     seconds INTEGER NOT NULL
 );
+CREATE INDEX submission_of_pool ON submission (pool);
 
 CREATE TABLE job (
     id INTEGER PRIMARY KEY,
