@@ -1,19 +1,15 @@
 #include "db/analysis/verdict_losses.h"
 
+#include "db/analysis/statistics.h"
+
 #include <math.h>
 
 /* Where a ratio means nothing, as when one side is zero. */
 static const double BOUNDLESS = 20;
 
-static int compare_doubles(const void *left, const void *right)
-{
-    RETURN_IF_UNEQUAL(*(const double *)left, *(const double *)right);
-    return 0;
-}
-
 double lower_quantile(GArray *values, double share)
 {
-    g_array_sort(values, compare_doubles);
+    sort_values((double *)(void *)values->data, values->len);
     return g_array_index(values, double, (unsigned)(share * (values->len - 1)));
 }
 
