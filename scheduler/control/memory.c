@@ -64,7 +64,8 @@ bool review_is_due(const struct pass *pass, const char *scheduler)
         "SELECT 1 FROM job CROSS JOIN submission ON submission.id = submission JOIN pool ON pool.id = pool,"
         " (SELECT coalesce(max(asked), 0) AS asked FROM poll WHERE scheduler = ?1)"
         " WHERE awaits_review AND scheduler = ?1 AND (?2 - max(asked, ended) >= poll_seconds"
-        "  OR (?2 - max(asked, ended) >= max(0.25, asked - ended) AND NOT EXISTS (SELECT 1 FROM pool AS own"
+        "  OR (?2 - max(asked, ended) >= CASE WHEN asked > ended THEN max(0.4, asked - ended) ELSE 0.1 END"
+        " AND NOT EXISTS (SELECT 1 FROM pool AS own"
         "   CROSS JOIN run ON run.pool = own.id WHERE own.tag = pool.tag AND state IN ('waiting', 'running'))))",
         scheduler, pass->now);
 }

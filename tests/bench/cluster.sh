@@ -102,6 +102,11 @@ END
     await_empty_queue
 }
 
+# A fresh slurmctld takes seconds over its first job.
+enter_new_folder first
+as_user sbatch --quiet --wrap true
+await_empty_queue
+
 heading array campaign
 for ((round = 1; round <= rounds; round++)); do
     ((round % 2)) || time_bare_array "$round"
