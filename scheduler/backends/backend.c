@@ -87,6 +87,15 @@ GPtrArray *host_list_new(void)
     return g_ptr_array_new_with_free_func(host_free);
 }
 
+void host_list_admit_reserved(GPtrArray *hosts)
+{
+    for (unsigned i = 0; hosts && i < hosts->len; i++) {
+        struct host *host = hosts->pdata[i];
+        if (host->use == HOST_RESERVED)
+            g_clear_pointer(&host->trouble, g_free);
+    }
+}
+
 GHashTable *host_index_new(const GPtrArray *hosts)
 {
     GHashTable *index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

@@ -77,9 +77,10 @@ struct job {
 
 enum host_use {
     HOST_FREE,
-    HOST_BUSY, /* with other jobs */
-    HOST_AWAY, /* silent or in maintenance, which passes or turns into the next */
-    HOST_OUT,  /* until an administrator brings it back */
+    HOST_BUSY,     /* with other jobs */
+    HOST_RESERVED, /* for maintenance, so only a job under that reservation can start */
+    HOST_AWAY,     /* silent, which passes or turns into the next */
+    HOST_OUT,      /* until an administrator brings it back */
 };
 
 struct host {
@@ -159,6 +160,9 @@ char **site_environment(const struct site *site);
 /* Empty arrays that own their elements. */
 GPtrArray *job_list_new(void);
 GPtrArray *host_list_new(void);
+
+/* For jobs that name a reservation: maintenance is no trouble, as it may be the one they name. */
+void host_list_admit_reserved(GPtrArray *hosts);
 
 /* The host of that name, whatever its case or domain; `index` comes from host_index_new(). */
 GHashTable *host_index_new(const GPtrArray *hosts);

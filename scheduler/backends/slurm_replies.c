@@ -167,11 +167,11 @@ bool slurm_tells_of_memory_kill(const char *errors)
 static enum host_use use_of(const char *state)
 {
     static const char *const out[] = {"drain", "fail", "future", "inval", NULL};
-    static const char *const away[] = {"maint", "*", NULL};
     /* Not "planned", which may well be for the job that waits. */
     static const char *const busy[] = {"allocated", "mixed", "completing", NULL};
     return g_str_has_prefix(state, "down") || mentions_any(state, out) ? HOST_OUT
-           : mentions_any(state, away)                                 ? HOST_AWAY
+           : strchr(state, '*')                                        ? HOST_AWAY
+           : strstr(state, "maint")                                    ? HOST_RESERVED
            : mentions_any(state, busy)                                 ? HOST_BUSY
                                                                        : HOST_FREE;
 }
@@ -188,7 +188,8 @@ GPtrArray *slurm_read_hosts(const char *lines, bool default_only)
             continue;
         const enum host_use use = use_of(row[2]);
         struct host *host = g_new(struct host, 1);
-        *host = (struct host){g_strdup(row[0]), use >= HOST_AWAY ? g_strdup(row[2]) : NULL, use};
+        *host =
+            (struct host){g_strdup(row[0]), use >= HOST_RESERVED ? g_strdup(row[2]) : NULL, use};
         g_ptr_array_add(hosts, host);
     }
     return hosts;

@@ -63,9 +63,12 @@ GHashTable *awaited_survey(const struct pass *pass, const struct backend *backen
 }
 
 /* One that is only away may be back in a moment, so the scheduler must miss it too. */
-static bool ends_wait(const struct host *host, const struct job *job)
+static bool ends_wait(const struct host *host, const struct job *job, const json_t *allocation)
 {
-    return host->use == HOST_OUT || (host->use == HOST_AWAY && job->news == NEWS_QUEUED_FOR_HOST);
+    const bool is_away =
+        host->use == HOST_AWAY
+        || (host->use == HOST_RESERVED && !json_text_at(allocation, "reservation"));
+    return host->use == HOST_OUT || (is_away && job->news == NEWS_QUEUED_FOR_HOST);
 }
 
 void awaited_apply(const struct pass *pass, GHashTable *survey, const struct job *job)
@@ -82,7 +85,7 @@ void awaited_apply(const struct pass *pass, GHashTable *survey, const struct job
     g_auto(GStrv) names = g_strsplit(allocation ? json_text_at(allocation, "hosts") : "", ",", -1);
     for (char **name = names; *name; name++) {
         const struct host *host = host_index_find(known->index, *name);
-        if (host && ends_wait(host, job))
+        if (host && ends_wait(host, job, allocation))
             g_string_append_printf(lost, "%sits host %s is %s", lost->len ? ", " : "", *name,
                                    host->trouble);
         else if (host && host->use == HOST_BUSY)

@@ -74,8 +74,14 @@ GPtrArray *pool_list_hosts(struct store *store, int64_t pool, const char *partit
     g_autoptr(GPtrArray) environment = site_environment_of(store, pool);
     g_autofree char *cluster =
         SQL_STRING(store, "SELECT cluster FROM submission WHERE pool = ? ORDER BY id DESC", pool);
-    return backend->list_hosts(&(struct site){environment, cluster}, partition, all_partitions,
-                               NULL);
+    GPtrArray *hosts =
+        backend->list_hosts(&(struct site){environment, cluster}, partition, all_partitions, NULL);
+    SQL_EACH (row, store, "SELECT allocation FROM pool WHERE id = ?", pool) {
+        g_autoptr(json_t) allocation = cursor_json(&row, 0);
+        if (json_text_at(allocation, "reservation"))
+            host_list_admit_reserved(hosts);
+    }
+    return hosts;
 }
 
 static GPtrArray *partition_hosts(struct store *store, int64_t pool, const json_t *allocation)

@@ -130,6 +130,8 @@ static bool freeze(const struct builder *builder, const GPtrArray *named, json_t
              && (known = backend->list_hosts(NULL, named->len ? NULL : builder->partition,
                                              named->len, error))))
         return false;
+    if (node_get(node_get(request->experiment->keys, "job"), "reservation"))
+        host_list_admit_reserved(known);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) index = known ? host_index_new(known) : NULL;
     for (unsigned i = 0; i < named->len; i++) {

@@ -15,6 +15,10 @@ write_host_spec() {
         "metrics: {ran_on: 'on (.*) np', told: 'np (.*)'}" >s.yaml
 }
 
+is_in_maintenance() {
+    [[ $(as_user sinfo --noheader --nodes "$1" --partition batch --format %T) == maint ]]
+}
+
 @test "load runs mpiload across nodes through PMIx" {
     check_load_crosses_nodes
 }
@@ -48,6 +52,21 @@ write_host_spec() {
     same n08 "$(exported ran_on)"
     run -0 campaign submit --wait
     has "$output" "nothing new"
+}
+
+@test "hosts in maintenance are left out, unless the job names a reservation" {
+    write_host_spec '{list: "n[06-08]", batch: 3, min_batch: 1}'
+    as_admin scontrol create reservation ReservationName=works StartTime=now Duration=5 \
+        Users=tester Flags=maint,ignore_jobs Nodes='n[06-08]'
+    eventually is_in_maintenance n08
+    run campaign submit --tag outside
+    local outside=$output
+    echo 'job: {reservation: works}' >>s.yaml
+    run campaign submit --tag inside --wait
+    eventually as_admin scontrol delete ReservationName=works
+    has "$outside" "usable hosts, not 0"
+    same 0 "$status"
+    same "n06 n07 n08" "$(exported ran_on)"
 }
 
 @test "a batch whose host goes out of service is blocked, and the others run" {

@@ -303,10 +303,10 @@ TEST(a_busy_host_is_told_from_one_that_is_away_or_out)
 {
     g_autoptr(GPtrArray) hosts = slurm_read_hosts(
         "a|p|idle~\nb|p|mixed-\nc|p|allocated+\nd|p|allocated*\ne|p|maint\nf|p|draining\ng|p|down*\n"
-        "h|p|planned\n",
+        "h|p|planned\ni|p|maint*\n",
         false);
-    const enum host_use uses[] = {HOST_FREE, HOST_BUSY, HOST_BUSY, HOST_AWAY,
-                                  HOST_AWAY, HOST_OUT,  HOST_OUT,  HOST_FREE};
+    const enum host_use uses[] = {HOST_FREE, HOST_BUSY, HOST_BUSY, HOST_AWAY, HOST_RESERVED,
+                                  HOST_OUT,  HOST_OUT,  HOST_FREE, HOST_AWAY};
     assert_int_equal(hosts->len, G_N_ELEMENTS(uses));
     for (unsigned i = 0; i < G_N_ELEMENTS(uses); i++)
         assert_int_equal(((struct host *)hosts->pdata[i])->use, uses[i]);
