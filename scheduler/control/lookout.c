@@ -14,6 +14,8 @@ enum {
     /* Pauses are short while things happen, and ever longer when not. */
     SHORTEST_PAUSE_MS = 100,
     LONGEST_PAUSE_MS = 3000,
+    /* While results only stream in, fewer passes store them with fewer syncs. */
+    STREAMING_PAUSE_MS = 500,
     /* A folder's time may count only seconds, and so hide a change that soon follows another. */
     STILL_SECONDS = 2,
     /* A new submission is polled early. */
@@ -172,6 +174,14 @@ static void watch_folders(struct lookout *lookout, const struct campaign *campai
     }
 }
 
+/* Whether workers are at work, and none may be waiting for the next pass's blocks. */
+static bool is_streaming(struct store *store)
+{
+    return SQL_NUMBER(store, "SELECT 1 FROM job CROSS JOIN worker ON worker.job = job.id"
+                             " WHERE job.state <> 'settled' AND farewell IS NULL"
+                             " AND NOT EXISTS (SELECT 1 FROM pool WHERE expects_more)");
+}
+
 void lookout_post(struct lookout *lookout, const struct campaign *campaign,
                   const struct pass_result *result)
 {
@@ -181,7 +191,8 @@ void lookout_post(struct lookout *lookout, const struct campaign *campaign,
     watch_folders(lookout, campaign, submissions);
     lookout->has_more = result->has_more;
     if (result->has_changed || result->has_more) {
-        lookout->pause = SHORTEST_PAUSE_MS;
+        lookout->pause = is_streaming(campaign->store) ? MIN(lookout->pause, STREAMING_PAUSE_MS)
+                                                       : SHORTEST_PAUSE_MS;
         return;
     }
     if (!lookout->had_no_news)
