@@ -32,7 +32,8 @@ def echo(job):
     return f'echo "result: {job.sp.i}" >out'
 
 
-Project().main()
+if __name__ == "__main__":
+    Project().main()
 PYTHON
 
 # expect WHAT COUNT ACTUAL
@@ -88,7 +89,6 @@ beside_peer() {
     done < <(head -n 3 rounds)
 }
 
-shopt -s inherit_errexit
 for ((round = 0; round < ${ROUNDS:-5}; round++)); do
     ((round % 2)) || our_seconds=$(ours)
     their_seconds=$(floor)

@@ -7,7 +7,6 @@
 source "${0%/*}/common.bash"
 # shellcheck source=tests/node_calls.bash
 source "${0%/*}/../node_calls.bash"
-shopt -s inherit_errexit
 
 runs=$((500 / ${SCALE:-1}))
 finished_runs=$((10000 / ${SCALE:-1}))

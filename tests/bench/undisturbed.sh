@@ -4,7 +4,6 @@
 
 # shellcheck source=tests/bench/common.bash
 source "${0%/*}/common.bash"
-shopt -s inherit_errexit
 
 mkdir undisturbed
 cd undisturbed
