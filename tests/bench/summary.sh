@@ -1,30 +1,31 @@
 #!/bin/bash
-# CPU seconds for `summary` of a million rows, against a plain GROUP BY with avg in sqlite3.
-# shellcheck source=tests/bench/common.bash
-source "${0%/*}/common.bash"
+# Seconds for `summary` of a million rows, against a plain GROUP BY with avg in sqlite3.
+# shellcheck source=tests/bench/reading.bash
+source "${0%/*}/reading.bash"
 
-# measure POINTS REPEATS SIZES
+summarising=(campaign summary summed.yaml)
+grouping=(sqlite3 -csv summed.campaign/results.db
+    'SELECT i, size, avg(latency), avg(rate) FROM results_summed GROUP BY i, size')
+
+ours() {
+    wall_seconds "${summarising[@]}"
+}
+
+theirs() {
+    wall_seconds "${grouping[@]}"
+}
+
+# measure POINTS REPEATS KEYS: a run has a row for each key, and a group one for each repeat.
 measure() {
-    local store=$1x$2x$3.campaign
-    mkdir logs
-    awk -v points="$1" -v repeats="$2" -v sizes="$3" 'BEGIN {
-        for (point = 1; point <= points; point++)
-            for (repeat = 1; repeat <= repeats; repeat++) {
-                file = "logs/" point "-" repeat
-                print "# keys: size\nsize latency rate" >file
-                for (size = 1; size <= sizes; size++)
-                    printf "%d %.3f %.1f\n", size, 1 + rand(), 1000 * rand() >file
-                close(file)
-            }
-    }'
-    campaign import logs --dir "$store" --parse table --match '{point}-{repeat}' 2>/dev/null
-    rm -r logs
-    for _ in 1 2 3; do
-        echo "$(cpu_seconds campaign summary --dir "$store") $(cpu_seconds sqlite3 -csv "$store/results.db" \
-            'SELECT point, size, avg(latency), avg(rate) FROM results_table GROUP BY point, size')"
-    done | report "$1 points, $2 repeats, $3 keys" 0 2
+    fill_store summed "$@" 10
+    expect_lines $((2 * $1 * $3 + 1)) "${summarising[@]}"
+    expect_lines $(($1 * $3)) "${grouping[@]}"
+    in_turns ours theirs | report "$1 points, $2 repeats, $3 keys" 0 2
+    rm -r summed.*
 }
 
 heading summary sqlite3
-measure 100 10 1000
-measure 500 2 1000
+measure 1 $((1000 / SCALE)) 1000
+measure $((1000 / SCALE)) 1 1000
+measure 100 $((10000 / SCALE)) 1
+measure $((1000000 / SCALE)) 1 1
