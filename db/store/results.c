@@ -3,13 +3,13 @@
 #include <inttypes.h>
 
 const struct run_column run_columns[RUN_COLUMN_COUNT] = {
-    {"run_id", "run.name"},
-    {"run_tag", "tag.name"},
-    {"run_hosts", "worker.hosts"},
-    {"run_seconds", "attempt.seconds"},
-    {"run_started", "strftime('%Y-%m-%dT%H:%M:%SZ', attempt.started, 'unixepoch')"},
-    {"run_job", "job.scheduler_id"},
-    {"run_attempts", "attempt.number"},
+    {"run_id", "run.name", OF_ATTEMPT},
+    {"run_tag", "tag.name", OF_WORKER},
+    {"run_hosts", "worker.hosts", OF_WORKER},
+    {"run_seconds", "attempt.seconds", OF_ATTEMPT},
+    {"run_started", "CAST(attempt.started AS INTEGER)", TIME_OF_ATTEMPT},
+    {"run_job", "job.scheduler_id", OF_WORKER},
+    {"run_attempts", "attempt.number", OF_ATTEMPT},
 };
 
 static void G_GNUC_PRINTF(2, 3) run_formatted(struct store *store, const char *format, ...)
@@ -70,7 +70,11 @@ static void rebuild_view(struct store *store, int64_t experiment)
     g_string_append(columns, ", run.repeat AS repeat");
     append_view_columns(store, experiment, false, columns);
     for (size_t i = 0; i < RUN_COLUMN_COUNT; i++)
-        g_string_append_printf(columns, ", %s AS %s", run_columns[i].sql, run_columns[i].name);
+        g_string_append_printf(columns,
+                               run_columns[i].kind == TIME_OF_ATTEMPT
+                                   ? ", strftime('%%Y-%%m-%%dT%%H:%%M:%%SZ', %s, 'unixepoch') AS %s"
+                                   : ", %s AS %s",
+                               run_columns[i].sql, run_columns[i].name);
     /* With IF EXISTS, a statement prepared while there was no view would never be journalled. */
     if (SQL_NUMBER(store,
                    "SELECT 1 FROM experiment, sqlite_master AS known WHERE experiment.id = ?"
@@ -81,7 +85,8 @@ static void rebuild_view(struct store *store, int64_t experiment)
                   "CREATE VIEW %s AS SELECT experiment.name AS experiment%s FROM experiment"
                   " CROSS JOIN sweep ON sweep.experiment = experiment.id"
                   " CROSS JOIN run ON run.sweep = sweep.id"
-                  " CROSS JOIN attempt ON attempt.id = run.result" RUN_COLUMN_JOINS
+                  " CROSS JOIN attempt ON attempt.id = run.result"
+                  " CROSS JOIN worker ON worker.id = attempt.worker" WORKER_COLUMN_JOINS
                   " CROSS JOIN row_%" PRId64 " AS cells ON cells.attempt = attempt.id"
                   " WHERE experiment.id = %" PRId64 " AND run.state = 'done' AND run.is_named"
                   " ORDER BY sweep.id, run.position, run.repeat, run.batch, run.id, cells.number",

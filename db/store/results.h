@@ -28,13 +28,14 @@ void results_delete(struct store *store, int64_t sweep, int64_t attempt);
 struct run_column {
     const char *name;
     const char *sql;
+    /* A worker's are alike for all its runs of a sweep. A time's `sql` gives whole seconds. */
+    enum run_column_kind { OF_ATTEMPT, TIME_OF_ATTEMPT, OF_WORKER } kind;
 };
 enum { RUN_COLUMN_COUNT = 7 };
 extern const struct run_column run_columns[RUN_COLUMN_COUNT];
 
-/* Joins `sweep` and `attempt` to what else run_columns need. */
-#define RUN_COLUMN_JOINS                                                                           \
-    " CROSS JOIN tag ON tag.id = sweep.tag CROSS JOIN worker ON worker.id = attempt.worker"        \
-    " CROSS JOIN job ON job.id = worker.job"
+/* Joins `sweep` and `worker` to what else a worker's columns need. */
+#define WORKER_COLUMN_JOINS                                                                        \
+    " CROSS JOIN tag ON tag.id = sweep.tag CROSS JOIN job ON job.id = worker.job"
 
 #endif

@@ -5,35 +5,40 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* What both statements begin with. The scan's columns follow. */
-enum { ATTEMPT, RUN, POSITION, REPEAT, BATCH, RUN_LEAD };
-enum { ROW_LEAD = 1 };
+/* The columns that the statements begin with. The scan's own follow. */
+enum { RUN = 1, POSITION, REPEAT, BATCH, WORKER, RUN_LEAD };
+enum { KEY_LEAD = 1 };
 #define RUN_PLACE ", run.id, run.position, run.repeat, run.batch"
 #define RUN_ORDER " ORDER BY run.position, run.repeat, run.batch, run.id"
 
+/* One of a scan's statements. */
+struct strand {
+    struct cursor cursor;
+    uint64_t steps;
+    int64_t key; /* the first column of its current row; 0 without one */
+};
+
 struct source {
     enum section section;
-    const struct cursor *cursor;
+    const struct strand *strand;
     int column;
-    const uint64_t *steps; /* of that cursor */
-    uint64_t step;         /* at which `cell` was read */
+    bool is_time;
+    uint64_t step; /* at which `cell` was read */
     struct cell cell;
     struct spelling room;
 };
 
 /*
- * Joining runs and rows here, not in SQL, works out a run's columns once for all its rows. And
- * where runs ended in the grid's order, their rows are read straight through.
+ * Joining these here, not in SQL, works out each column only when it changes. And where runs ended
+ * in the grid's order, their rows are read straight through.
  */
 struct scan {
     struct scope scope;
     json_t *vars;
     GPtrArray *names;
     GArray *sources;
-    struct cursor runs, rows;
-    uint64_t run_steps, row_steps;
-    int64_t attempt;     /* of the current run */
-    int64_t row_attempt; /* of the current row; 0 without one */
+    struct strand runs, rows; /* both by attempt */
+    struct strand workers;    /* not of a lean scan */
     int64_t run;
     struct run_place place;
 };
@@ -72,7 +77,12 @@ static void list_scan(const struct scope *scope, GPtrArray *names)
     json_list_keys(scan->vars, names);
 }
 
-/* One of the two statements, while its columns are chosen. */
+static struct source *source_of(const struct scan *scan, unsigned column)
+{
+    return &g_array_index(scan->sources, struct source, column);
+}
+
+/* A statement, while its columns are chosen. */
 struct draft {
     GString *sql;
     struct source next;
@@ -117,7 +127,7 @@ static struct scan *scan_without_columns(json_t *vars)
 static struct draft draft_rows(struct scan *scan)
 {
     return (struct draft){g_string_new("SELECT attempt"),
-                          {.cursor = &scan->rows, .column = ROW_LEAD, .steps = &scan->row_steps}};
+                          {.strand = &scan->rows, .column = KEY_LEAD}};
 }
 
 /* Frees the draft. */
@@ -127,23 +137,27 @@ static void prepare_rows(struct scan *scan, const struct draft *rows, struct sto
     g_autoptr(GString) sql = rows->sql;
     g_string_append_printf(sql, " FROM row_%" PRId64 " WHERE attempt >= ? ORDER BY attempt, number",
                            SQL_NUMBER(store, "SELECT experiment FROM sweep WHERE id = ?", sweep));
-    scan->rows = SQL_QUERY(store, sql->str);
+    scan->rows.cursor = SQL_QUERY(store, sql->str);
 }
 
 struct scan *scan_new(struct store *store, int64_t sweep, unsigned which_rows, json_t *vars)
 {
     struct scan *scan = scan_without_columns(vars);
     const bool with_past = which_rows & SCAN_REPLACED;
-    g_autoptr(GString) sql = g_string_new("SELECT attempt.id" RUN_PLACE);
-    struct draft runs = {sql,
-                         {.cursor = &scan->runs, .column = RUN_LEAD, .steps = &scan->run_steps}};
+    g_autoptr(GString) sql = g_string_new("SELECT attempt.id" RUN_PLACE ", attempt.worker");
+    g_autoptr(GString) worker_sql = g_string_new("SELECT worker.id");
+    struct draft runs = {sql, {.strand = &scan->runs, .column = RUN_LEAD}};
+    struct draft workers = {worker_sql, {.strand = &scan->workers, .column = KEY_LEAD}};
     struct draft rows = draft_rows(scan);
-    add_column(scan, &runs, SECTION_EXPERIMENT, "experiment", "experiment.name");
+    add_column(scan, &workers, SECTION_EXPERIMENT, "experiment", "experiment.name");
     add_fields(scan, &rows, store, sweep, SECTION_PARAMETERS, with_past);
     add_column(scan, &runs, SECTION_REPEAT, "repeat", "run.repeat");
     add_fields(scan, &rows, store, sweep, SECTION_RESULTS, with_past);
-    for (size_t i = 0; i < RUN_COLUMN_COUNT; i++)
-        add_column(scan, &runs, SECTION_RUN, run_columns[i].name, run_columns[i].sql);
+    for (const struct run_column *own = run_columns; own < run_columns + RUN_COLUMN_COUNT; own++) {
+        add_column(scan, own->kind == OF_WORKER ? &workers : &runs, SECTION_RUN, own->name,
+                   own->sql);
+        source_of(scan, scan_width(scan) - 1)->is_time = own->kind == TIME_OF_ATTEMPT;
+    }
     if (which_rows != SCAN_CURRENT) {
         add_column(scan, &runs, SECTION_RUN, "run_state",
                    "CASE WHEN attempt.id IS NOT run.result THEN 'replaced'"
@@ -152,12 +166,16 @@ struct scan *scan_new(struct store *store, int64_t sweep, unsigned which_rows, j
     }
     g_string_append_printf(
         sql,
-        " FROM sweep CROSS JOIN experiment ON experiment.id = sweep.experiment"
-        " CROSS JOIN run ON run.sweep = sweep.id CROSS JOIN attempt ON %s" RUN_COLUMN_JOINS
-        " WHERE sweep.id = ? AND %s & ? AND (attempt.outcome = 'done' OR ?2 & 2)" RUN_ORDER "%s",
+        " FROM run CROSS JOIN attempt ON %s"
+        " WHERE run.sweep = ? AND %s & ? AND (attempt.outcome = 'done' OR ?2 & 2)" RUN_ORDER "%s",
         with_past ? "attempt.run = run.id" : "attempt.id = run.result", KIND_OF_ROW,
         with_past ? ", attempt.number" : "");
-    scan->runs = SQL_QUERY(store, sql->str, sweep, which_rows);
+    scan->runs.cursor = SQL_QUERY(store, sql->str, sweep, which_rows);
+    g_string_append(worker_sql,
+                    " FROM sweep CROSS JOIN experiment ON experiment.id = sweep.experiment"
+                    " CROSS JOIN worker" WORKER_COLUMN_JOINS
+                    " WHERE worker.id = ? AND sweep.id = ?");
+    scan->workers.cursor = SQL_QUERY(store, worker_sql->str, 0, sweep);
     prepare_rows(scan, &rows, store, sweep);
     return scan;
 }
@@ -168,18 +186,20 @@ struct scan *scan_new_lean(struct store *store, int64_t sweep)
     struct draft rows = draft_rows(scan);
     add_fields(scan, &rows, store, sweep, SECTION_PARAMETERS, false);
     add_fields(scan, &rows, store, sweep, SECTION_RESULTS, false);
-    scan->runs = SQL_QUERY(store,
-                           "SELECT result" RUN_PLACE " FROM run WHERE sweep = ? AND state = 'done'"
-                           " AND is_named AND result" RUN_ORDER,
-                           sweep);
+    scan->runs.cursor =
+        SQL_QUERY(store,
+                  "SELECT result" RUN_PLACE " FROM run WHERE sweep = ? AND state = 'done'"
+                  " AND is_named AND result" RUN_ORDER,
+                  sweep);
     prepare_rows(scan, &rows, store, sweep);
     return scan;
 }
 
 void scan_free(struct scan *scan)
 {
-    cursor_close(&scan->runs);
-    cursor_close(&scan->rows);
+    cursor_close(&scan->runs.cursor);
+    cursor_close(&scan->rows.cursor);
+    cursor_close(&scan->workers.cursor);
     g_ptr_array_unref(scan->names);
     g_array_unref(scan->sources);
     json_decref(scan->vars);
@@ -196,44 +216,38 @@ const char *scan_name(const struct scan *scan, unsigned column)
     return scan->names->pdata[column];
 }
 
-static struct source *source_of(const struct scan *scan, unsigned column)
-{
-    return &g_array_index(scan->sources, struct source, column);
-}
-
 enum section scan_section(const struct scan *scan, unsigned column)
 {
     return source_of(scan, column)->section;
 }
 
-/* Whether it is of the current run. */
-static bool next_row(struct scan *scan)
+static int64_t next_key(struct strand *strand)
 {
-    scan->row_steps++;
-    scan->row_attempt = cursor_next(&scan->rows) ? cursor_integer(&scan->rows, ATTEMPT) : 0;
-    return scan->row_attempt == scan->attempt;
+    strand->steps++;
+    return strand->key = cursor_next(&strand->cursor) ? cursor_integer(&strand->cursor, 0) : 0;
 }
 
-static bool find_first_row(struct scan *scan)
+/* Starts it again from that key, unless it stands there. */
+static bool find_key(struct strand *strand, int64_t key)
 {
-    if (scan->row_attempt == scan->attempt)
+    if (strand->key == key)
         return true;
-    sqlite3_reset(scan->rows.statement);
-    sqlite3_bind_int64(scan->rows.statement, 1, scan->attempt);
-    return next_row(scan);
+    sqlite3_reset(strand->cursor.statement);
+    sqlite3_bind_int64(strand->cursor.statement, 1, key);
+    return next_key(strand) == key;
 }
 
 bool scan_next(struct scan *scan)
 {
-    if (scan->attempt && next_row(scan))
+    if (scan->runs.key && next_key(&scan->rows) == scan->runs.key)
         return true;
-    const struct cursor *run = &scan->runs;
+    const struct cursor *run = &scan->runs.cursor;
     do {
-        if (!cursor_next(&scan->runs))
+        if (!next_key(&scan->runs))
             return false;
-        scan->attempt = cursor_integer(run, ATTEMPT);
-    } while (!find_first_row(scan));
-    scan->run_steps++;
+    } while (
+        !find_key(&scan->rows, scan->runs.key)
+        || (scan->workers.cursor.store && !find_key(&scan->workers, cursor_integer(run, WORKER))));
     scan->run = cursor_integer(run, RUN);
     scan->place =
         (struct run_place){cursor_integer(run, POSITION), (unsigned)cursor_integer(run, REPEAT),
@@ -244,19 +258,26 @@ bool scan_next(struct scan *scan)
 struct cell scan_cell(const struct scan *scan, unsigned column)
 {
     struct source *source = source_of(scan, column);
-    if (source->step != *source->steps)
-        source->cell =
-            cell_from_statement(source->cursor->statement, source->column, &source->room);
-    source->step = *source->steps;
-    return source->cell;
+    const struct cursor *cursor = &source->strand->cursor;
+    if (source->step == source->strand->steps)
+        return source->cell;
+    source->step = source->strand->steps;
+    return source->cell =
+               source->is_time
+                   ? (struct cell){spell_time(cursor_integer(cursor, source->column),
+                                              &source->room),
+                                   false}
+                   : cell_from_statement(cursor->statement, source->column, &source->room);
 }
 
 double scan_number(const struct scan *scan, unsigned column)
 {
     const struct source *source = source_of(scan, column);
-    const int type = sqlite3_column_type(source->cursor->statement, source->column);
-    return type == SQLITE_TEXT || type == SQLITE_NULL ? NAN
-                                                      : cursor_real(source->cursor, source->column);
+    const struct cursor *cursor = &source->strand->cursor;
+    const int type = sqlite3_column_type(cursor->statement, source->column);
+    return type == SQLITE_TEXT || type == SQLITE_NULL || source->is_time
+               ? NAN
+               : cursor_real(cursor, source->column);
 }
 
 struct run_place scan_place(const struct scan *scan)

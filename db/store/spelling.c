@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <time.h>
 
 enum { DIGITS = 15, DIGITS_FOR_ANY = 17, LEAST_PLAIN_EXPONENT = -4 };
 
@@ -131,5 +132,18 @@ const char *spell_exactly(double number, struct spelling *room)
     while (g_ascii_strtod(spell_slowly(number, digits, room), NULL) != number
            && digits < DIGITS_FOR_ANY)
         digits++;
+    return room->text;
+}
+
+const char *spell_time(int64_t seconds, struct spelling *room)
+{
+    struct tm time;
+    if (!gmtime_r(&(time_t){seconds}, &time) || time.tm_year < -1900 || time.tm_year > 9999 - 1900)
+        return NULL;
+    *room = (struct spelling){"0000-00-00T00:00:00Z"};
+    const int parts[] = {time.tm_year + 1900, time.tm_mon + 1, time.tm_mday,
+                         time.tm_hour,        time.tm_min,     time.tm_sec};
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+        prepend_digits(room->text + sizeof "0000" - 1 + (sizeof "-00" - 1) * i, (uint64_t)parts[i]);
     return room->text;
 }

@@ -66,6 +66,16 @@ TEST(numbers_are_spelt_as_by_printf)
     assert_string_equal(spell_integer(INT64_MIN, &(struct spelling){0}), "-9223372036854775808");
 }
 
+TEST(times_are_spelt_as_in_the_views)
+{
+    struct spelling room;
+    assert_string_equal(spell_time(0, &room), "1970-01-01T00:00:00Z");
+    assert_string_equal(spell_time(1709251199, &room), "2024-02-29T23:59:59Z");
+    assert_string_equal(spell_time(253402300799, &room), "9999-12-31T23:59:59Z");
+    assert_null(spell_time(253402300800, &room));
+    assert_null(spell_time(INT64_MIN, &room));
+}
+
 static char *size(const char *input, GError **error G_GNUC_UNUSED)
 {
     double bytes;
@@ -146,6 +156,7 @@ int run_value_tests(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_decimal_numbers_are_numbers),
         cmocka_unit_test(numbers_are_spelt_as_by_printf),
+        cmocka_unit_test(times_are_spelt_as_in_the_views),
         cmocka_unit_test(random_doubles_and_times_read_back_from_their_text),
         cmocka_unit_test(sizes_are_binary_unless_they_say_otherwise),
         cmocka_unit_test(a_time_needs_units_or_a_whole_clock),
