@@ -1,6 +1,5 @@
 #include "scheduler/worker/watch.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -41,10 +40,23 @@ struct watch watch_new(struct worker *worker, const struct attempt *attempt)
 {
     struct watch watch = {.worker = worker, .attempt = attempt};
     for (enum stage stage = 0; stage < STAGES; stage++)
-        watch.children[stage] = (struct child){.kept = {-1, -1}};
+        watch.children[stage] = (struct child){.kept = {-1, -1}, .writers = {-1, -1}};
     for (int i = 0; i <= SIGNALS; i++)
         watch.files[i] = (struct pollfd){i == SIGNALS ? worker->signals : -1, POLLIN, 0};
     return watch;
+}
+
+static void close_file(int *file)
+{
+    if (*file >= 0)
+        close(*file);
+    *file = -1;
+}
+
+static void close_writers(struct child *child)
+{
+    for (enum stream stream = 0; stream < STREAMS; stream++)
+        close_file(&child->writers[stream]);
 }
 
 static double seconds_of(struct timeval time)
@@ -69,6 +81,7 @@ static void reap(struct watch *watch, pid_t pid)
             child->ended_at = clock_now();
             child->has_exited = true;
             child->status = status;
+            close_writers(child);
         }
     }
 }
@@ -95,13 +108,6 @@ bool watch_is_flooded(const struct watch *watch, enum stage stage)
 {
     const long long mib = stage == STAGE_RUN ? OUTPUT_LIMIT_MIB : SIDE_OUTPUT_LIMIT_MIB;
     return watch->children[stage].bytes > mib << 20;
-}
-
-static void close_file(int *file)
-{
-    if (*file >= 0)
-        close(*file);
-    *file = -1;
 }
 
 static void drain(struct watch *watch, enum stage stage, enum stream stream)
@@ -203,6 +209,7 @@ void watch_interrupt(struct watch *watch, enum stage stage)
 
 void watch_stop(struct watch *watch, enum stage stage)
 {
+    close_writers(&watch->children[stage]);
     if (watch->children[stage].has_exited)
         attend_until(watch, pipes_are_closed, stage, STRAGGLER_SECONDS);
     if (!signal_group(watch, stage, SIGTERM, TERM_SECONDS)) {
@@ -268,8 +275,10 @@ bool watch_start(struct watch *watch, enum stage stage)
 {
     struct child *child = &watch->children[stage];
     const bool is_hook = stage == STAGE_BEFORE || stage == STAGE_AFTER;
-    int out = open_stream(watch, stage, STREAM_OUT);
-    int err = is_hook ? fcntl(out, F_DUPFD_CLOEXEC, 0) : open_stream(watch, stage, STREAM_ERR);
+    const int out = child->writers[STREAM_OUT] = open_stream(watch, stage, STREAM_OUT);
+    if (!is_hook)
+        child->writers[STREAM_ERR] = open_stream(watch, stage, STREAM_ERR);
+    const int err = is_hook ? out : child->writers[STREAM_ERR];
     child->started_at = clock_now();
     const pid_t leader = out >= 0 && err >= 0
                              ? shell_start_stage(watch->worker, watch->attempt, stage, out, err)
@@ -280,7 +289,5 @@ bool watch_start(struct watch *watch, enum stage stage)
         complain("can't start run %s", watch->attempt->task->run);
         watch->worker->must_stop = true;
     }
-    close_file(&out);
-    close_file(&err);
     return leader > 0;
 }

@@ -20,6 +20,8 @@ struct child {
     long long bytes;
     /* The output of any but the run, as files in memory; -1 for none. A hook has just the first. */
     int kept[STREAMS];
+    /* Its pipes' other ends, held until it exits so that their closing is no further wake-up. */
+    int writers[STREAMS];
 };
 
 struct watch {
