@@ -151,9 +151,9 @@ bool tally_is_over(const struct tally *tally)
 /* Through the workers, which are few, as the runs may lie all over the store. */
 static const char LATEST_PACE[] =
     "SELECT avg(seconds) FROM (SELECT seconds FROM attempt NOT INDEXED WHERE outcome = 'done'"
-    " AND (SELECT tag FROM worker CROSS JOIN job ON job.id = job"
+    " AND ((SELECT count(*) FROM tag) = 1 OR (SELECT tag FROM worker CROSS JOIN job ON job.id = job"
     "  CROSS JOIN submission ON submission.id = submission CROSS JOIN pool ON pool.id = pool"
-    "  WHERE worker.id = attempt.worker) = ? ORDER BY id DESC LIMIT ?)";
+    "  WHERE worker.id = attempt.worker) = ?) ORDER BY id DESC LIMIT ?)";
 
 double progress_seconds_left(struct store *store, int64_t tag)
 {
@@ -195,24 +195,24 @@ char **progress_delays(struct store *store, int64_t tag)
     " FROM job CROSS JOIN submission ON submission.id = submission"                                \
     " CROSS JOIN pool AS own ON own.id = submission.pool WHERE job.state <> 'settled'"
 
-#define NEEDED_BY_SWEEP                                                                            \
-    " CROSS JOIN need ON need.run = needed.id CROSS JOIN gate ON gate.id = need.gate"              \
-    " WHERE gate.sweep = sweep.id AND needed.sweep = its.id"
+#define IS_NEEDED                                                                                  \
+    " AND EXISTS (SELECT 1 FROM need CROSS JOIN gate ON gate.id = need.gate"                       \
+    "  WHERE need.run = needed.id AND gate.sweep = sweep.id)"
 
-/* It starts from the runs that are not done, where the first is nearly always one that is needed.
- */
+/* It looks from the grid's end, where an unfinished run that is needed nearly always comes soon. */
 static const char NEEDS_AWAITED[] =
     "SELECT printf('%d %s of %s waiting for %s', sum(runs),"
     " CASE sum(runs) WHEN 1 THEN 'run' ELSE 'runs' END, experiment.name,"
-    " coalesce((SELECT group_concat(other.name) FROM sweep AS its"
-    "  CROSS JOIN experiment AS other ON other.id = its.experiment"
-    "  WHERE its.tag = sweep.tag AND instr(lower(sweep.needs), lower('\"' || other.name || '\"'))"
-    "  AND (EXISTS (SELECT 1 FROM tally AS open"
-    "   CROSS JOIN run AS needed INDEXED BY run_unfinished ON needed.pool = open.pool" NEEDED_BY_SWEEP
-    "   AND open.sweep = its.id AND open.runs AND open.state IN ('waiting', 'running')"
-    "   AND needed.state IN ('waiting', 'running'))"
-    "  OR EXISTS (SELECT 1 FROM run AS needed INDEXED BY run_set_back" NEEDED_BY_SWEEP
-    "   AND state <> 'waiting' AND state <> 'done' AND state <> 'running'))), 'a controller'))"
+    " coalesce((SELECT group_concat(other.name) FROM experiment AS other"
+    "  CROSS JOIN sweep AS its ON its.tag = sweep.tag AND its.experiment = other.id"
+    "  WHERE instr(lower(sweep.needs), lower('\"' || other.name || '\"'))"
+    "  AND (CASE WHEN its.id IN (SELECT sweep FROM tally WHERE runs AND state IN ('waiting', 'running'))"
+    "   THEN (SELECT 1 FROM run AS needed INDEXED BY run_in_order"
+    "   WHERE needed.sweep = its.id AND state <> 'done'" IS_NEEDED
+    "   ORDER BY needed.position DESC, repeat DESC, batch DESC) END"
+    "  OR EXISTS (SELECT 1 FROM run AS needed INDEXED BY run_set_back WHERE needed.sweep = its.id"
+    "   AND state <> 'waiting' AND state <> 'done' AND state <> 'running'" IS_NEEDED
+    "))), 'a controller'))"
     " FROM pool CROSS JOIN tally ON tally.pool = pool.id CROSS JOIN sweep ON sweep.id = tally.sweep"
     " CROSS JOIN experiment ON experiment.id = sweep.experiment WHERE pool.tag = ? AND runs"
     " AND tally.state IN ('waiting', 'running') AND is_gated GROUP BY sweep.id";

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# What `status` reads of a large store.
+# What `status` makes of the tallies, and how little it reads of a large store.
 
 load setup
 
@@ -34,4 +34,19 @@ traced_status() {
     run -0 traced_status --where 'i > 4000'
     has "$(cat shown)" "Tag default: 1000 cancelled"
     has "$output" sendfile
+}
+
+@test "status names the experiments that are still waited for, and tells the time left by its own tag" {
+    cat >s.yaml <<'EOF'
+experiments:
+  quick: {run: "true"}
+  slow: {needs: quick, grid: {i: [1, 2]}, run: "until [[ -e go ]]; do sleep 0.05; done"}
+  use: {needs: [quick, slow], run: "true"}
+EOF
+    campaign submit --tag other -e quick --wait
+    campaign submit -j 1
+    eventually runs_are 'done' 1
+    eventually runs_are running 1
+    sqlite3 -cmd '.timeout 60000' s.campaign/results.db 'UPDATE attempt SET seconds = 1000 / id'
+    same '[["1 run of use waiting for slow"],1500]' "$(campaign status --json | jq -c '[.notes, .seconds_left]')"
 }
