@@ -31,7 +31,24 @@ watch_minute() (
     figure "$1: peak MB" "$(awk '/^VmHWM/ { print $2 * 1024 / 1e6 }' "/proc/$pid/status")" 20
 )
 
-# count_calls FINISHED_JOBS RUNS_IN_EACH: of one array, in which a tenth of 1,000 jobs still wait.
+highest_mb() {
+    awk '$1 > most { most = $1 } END { print most * 1024 / 1e6 }'
+}
+
+# The heap comes and goes with each poll, so it is the highest of many samples that tells.
+watch_growth() (
+    mkdir growth && cd growth
+    simulated_start
+    simulated_spec "$jobs" "$jobs" | sed 's/max_jobs/poll: 30m, &/' >s.yaml
+    campaign submit s.yaml --once 2>/dev/null
+    HURRY_MEMORY=$PWD/memory hurried "$passes" s.campaign
+    [[ $(wc -l <memory) == $((passes / 100)) ]]
+    heading 'last half' 'first half'
+    echo "$(tail -n $((passes / 200)) memory | highest_mb) $(head -n $((passes / 200)) memory | highest_mb)" |
+        report "MB over $passes passes" 0 1.01
+)
+
+# count_calls FINISHED_JOBS RUNS_IN_EACH: of one array, in which 100 more jobs still wait.
 count_calls() {
     local all=$(($1 + jobs / 10))
     simulated_start
@@ -46,20 +63,12 @@ count_calls() {
 echo "a controller that waits for $jobs jobs"
 watch_minute 'one array' simulated_spec $((100 * jobs)) "$jobs" >array.txt &
 array=$!
-watch_minute 'host batches' simulated_host_spec $((2 * jobs)) 2 >batches.txt
+watch_minute 'host batches' simulated_host_spec $((2 * jobs)) 2 >batches.txt &
+batches=$!
+watch_growth >growth.txt
 wait "$array"
-cat array.txt batches.txt
-
-simulated_start
-simulated_spec "$jobs" "$jobs" | sed 's/max_jobs/poll: 30m, &/' >s.yaml
-campaign submit s.yaml --once 2>/dev/null
-HURRY_MEMORY=$PWD/memory hurried "$passes" s.campaign
-[[ $(wc -l <memory) == $((passes / 100)) ]]
-# The heap comes and goes with each poll, so it is the highest of many samples that tells.
-highest() { awk '$1 > most { most = $1 } END { print most * 1024 / 1e6 }'; }
-heading 'last half' 'first half'
-echo "$(tail -n $((passes / 200)) memory | highest) $(head -n $((passes / 200)) memory | highest)" |
-    report "MB over $passes passes" 0 1.01
+wait "$batches"
+cat array.txt batches.txt growth.txt
 
 read -r calls syncs <<<"$(count_calls 0 1)"
 read -r later_calls later_syncs <<<"$(count_calls $((jobs * 9 / 10)) 100)"
