@@ -22,18 +22,31 @@ enum {
 #define TO_START                                                                                   \
     " FROM run WHERE pool = ?1 AND state IN ('waiting', 'running') AND state <> 'running' AND is_gated <= ?2"
 
+static struct workload workload_at(const struct cursor *row)
+{
+    return (struct workload){cursor_integer(row, 0), cursor_integer(row, 1), cursor_integer(row, 2),
+                             cursor_integer(row, 3)};
+}
+
 struct workload pool_workload(struct store *store, int64_t pool, bool gated_ones_too)
 {
-    struct workload work = {0};
+    /* The tallies know the longest limit only where runs are unpaired and their limits alike. */
+    SQL_EACH (
+        row, store,
+        "SELECT sum(runs), sum(seconds), max(longest), (SELECT has_hooks FROM pool WHERE id = ?1)"
+        " FROM tally WHERE pool = ?1 AND state = 'waiting' AND is_gated <= ?2 AND runs"
+        " GROUP BY pool HAVING min(seconds = runs * longest)"
+        " AND NOT EXISTS (SELECT 1 FROM run WHERE cohort <> 0)",
+        pool, gated_ones_too)
+        return workload_at(&row);
     SQL_EACH (
         row, store,
         "SELECT count(*), sum(seconds), max(seconds), (SELECT has_hooks FROM pool WHERE id = ?1)"
         " FROM (SELECT seconds" TO_START " AND NOT cohort"
         " UNION ALL SELECT sum(seconds)" TO_START " AND cohort GROUP BY cohort)",
         pool, gated_ones_too)
-        work = (struct workload){cursor_integer(&row, 0), cursor_integer(&row, 1),
-                                 cursor_integer(&row, 2), cursor_integer(&row, 3)};
-    return work;
+        return workload_at(&row);
+    return (struct workload){0};
 }
 
 /* A grid's ids come at even steps, so one statement in the store's journal can stand for many. */

@@ -8,7 +8,7 @@ enum { STEPS = 1500, NAMES = 40 };
 #define RECOUNT                                                                                    \
     "SELECT " KINDS ", coalesce(cause, ''), count(*), sum(seconds) FROM run"                       \
     " GROUP BY " KINDS ", cause"
-#define TALLIES "SELECT * FROM tally WHERE runs OR seconds"
+#define TALLIES "SELECT " KINDS ", cause, runs, seconds FROM tally WHERE runs OR seconds"
 
 static const char *const changes[] = {
     "INSERT OR IGNORE INTO run (name, sweep, pool, seconds, is_gated, parameters, position, repeat,"
@@ -38,6 +38,9 @@ TEST(the_tallies_equal_a_recount_after_any_change_of_runs)
                 g_rand_int_range(random, 0, NAMES), g_rand_int_range(random, 0, 12));
         assert_false(SQL_NUMBER(store, "SELECT count(*) FROM (" RECOUNT " EXCEPT " TALLIES ")"));
         assert_false(SQL_NUMBER(store, "SELECT count(*) FROM (" TALLIES " EXCEPT " RECOUNT ")"));
+        assert_false(SQL_NUMBER(
+            store, "SELECT 1 FROM run JOIN tally USING (" KINDS ")"
+                   " WHERE tally.cause = coalesce(run.cause, '') AND run.seconds > longest"));
     }
     assert_true(SQL_NUMBER(store, "SELECT sum(runs) FROM tally") > NAMES / 2);
     assert_true(store_ok(store, NULL));

@@ -274,6 +274,7 @@ CREATE TABLE tally (
     cause TEXT, -- empty for none
     runs INTEGER,
     seconds INTEGER, -- the sum of their limits
+    longest INTEGER, -- none of those is greater
     PRIMARY KEY (pool, sweep, state, is_gated, is_named, cause)
 ) WITHOUT ROWID;
 
@@ -281,9 +282,10 @@ CREATE TABLE tally (
 CREATE TRIGGER run_joins_tally AFTER INSERT ON run
 BEGIN
     INSERT INTO tally VALUES (new.sweep, new.pool, new.state, new.is_gated, new.is_named,
-                              coalesce(new.cause, ''), 1, new.seconds)
+                              coalesce(new.cause, ''), 1, new.seconds, new.seconds)
     ON CONFLICT (pool, sweep, state, is_gated, is_named, cause)
-    DO UPDATE SET runs = runs + 1, seconds = seconds + new.seconds;
+    DO UPDATE SET runs = runs + 1, seconds = seconds + new.seconds,
+                  longest = max(longest * (runs > 0), new.seconds);
 END;
 
 CREATE TRIGGER run_changes_tally AFTER UPDATE OF sweep, pool, state, is_gated, is_named, cause, seconds
@@ -296,9 +298,10 @@ BEGIN
     WHERE pool = old.pool AND sweep = old.sweep AND state = old.state AND is_gated = old.is_gated
           AND is_named = old.is_named AND cause = coalesce(old.cause, '');
     INSERT INTO tally VALUES (new.sweep, new.pool, new.state, new.is_gated, new.is_named,
-                              coalesce(new.cause, ''), 1, new.seconds)
+                              coalesce(new.cause, ''), 1, new.seconds, new.seconds)
     ON CONFLICT (pool, sweep, state, is_gated, is_named, cause)
-    DO UPDATE SET runs = runs + 1, seconds = seconds + new.seconds;
+    DO UPDATE SET runs = runs + 1, seconds = seconds + new.seconds,
+                  longest = max(longest * (runs > 0), new.seconds);
 END;
 
 CREATE TABLE need (
