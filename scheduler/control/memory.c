@@ -65,8 +65,8 @@ bool review_is_due(const struct pass *pass, const char *scheduler)
         " (SELECT coalesce(max(asked), 0) AS asked FROM poll WHERE scheduler = ?1)"
         " WHERE awaits_review AND scheduler = ?1 AND (?2 - max(asked, ended) >= poll_seconds"
         "  OR (?2 - max(asked, ended) >= CASE WHEN asked > ended THEN max(0.4, asked - ended) ELSE 0.1 END"
-        " AND NOT EXISTS (SELECT 1 FROM pool AS own"
-        "   CROSS JOIN run ON run.pool = own.id WHERE own.tag = pool.tag AND state IN ('waiting', 'running'))))",
+        " AND pool.tag NOT IN (SELECT tag FROM tally"
+        "   CROSS JOIN sweep ON sweep.id = sweep WHERE runs AND state IN ('waiting', 'running'))))",
         scheduler, pass->now);
 }
 

@@ -60,7 +60,7 @@ struct workload pool_workload(struct store *store, int64_t pool, bool gated_ones
 /* Selects what jobs_load() needs; a condition on `job` and `pool` may follow after AND. */
 #define JOBS_OF_SCHEDULER                                                                          \
     "SELECT job.id, submission, token, element, created, scheduler_id, allocation, pool,"          \
-    " cluster, ending IS NOT NULL AND job.state <> 'settled' FROM job"                             \
+    " cluster, ending IS NOT NULL AND job.state <> 'settled', tag FROM job"                        \
     " JOIN submission ON submission.id = submission JOIN pool ON pool.id = pool WHERE scheduler = ?1"
 #define OPEN_JOBS_OF_SCHEDULER                                                                     \
     JOBS_OF_SCHEDULER " AND job.state <> 'settled' AND job.state <> 'ended'"

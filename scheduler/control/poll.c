@@ -26,13 +26,17 @@ GPtrArray *jobs_load(const struct pass *pass, const char *sql, const char *sched
     g_autoptr(GPtrArray) environment = NULL;
     g_autoptr(json_t) allocation = NULL;
     int64_t pool = 0;
+    int64_t tag = 0;
     SQL_EACH (row, pass->store, sql, scheduler) {
         if (pool != cursor_integer(&row, 7)) {
             pool = cursor_integer(&row, 7);
-            g_clear_pointer(&environment, g_ptr_array_unref);
-            environment = site_environment_of(pass->store, pool);
             json_decref(allocation);
             allocation = cursor_json(&row, 6);
+        }
+        if (tag != cursor_integer(&row, 10)) {
+            tag = cursor_integer(&row, 10);
+            g_clear_pointer(&environment, g_ptr_array_unref);
+            environment = site_environment_of(pass->store, pool);
         }
         struct job *job = g_new(struct job, 1);
         *job = (struct job){
@@ -68,7 +72,9 @@ static bool is_due(const struct pass *pass, const char *scheduler)
                " (SELECT coalesce(max(asked), 0) AS asked FROM poll WHERE scheduler = ?1)"
                " WHERE job.state <> 'settled' AND job.state <> 'ended' AND scheduler = ?1"
                " AND (?2 - max(asked, created) >= poll_seconds"
-               "  OR (asked < created + ?3 AND ?2 >= created + ?3 AND NOT EXISTS"
+               /* While submissions follow each other, one look after the last serves them all. */
+               "  OR (asked < created + ?3 AND ?2 >= (SELECT created FROM submission ORDER BY id DESC) + ?3"
+               "   AND NOT EXISTS"
                "   (SELECT 1 FROM block WHERE block.pool = pool.id AND worker IS NOT NULL))"
                "  OR ?2 - asked >= max(1, asked - suspect_since))",
                scheduler, pass->now, FIRST_LOOK_SECONDS);
