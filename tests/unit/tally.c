@@ -11,9 +11,9 @@ enum { STEPS = 1500, NAMES = 40 };
 #define TALLIES "SELECT " KINDS ", cause, runs, seconds FROM tally WHERE runs OR seconds"
 
 static const char *const changes[] = {
-    "INSERT OR IGNORE INTO run (name, sweep, pool, seconds, is_gated, parameters, position, repeat,"
-    " batch, turn, recipe, home_pool, captures, tries)"
-    " VALUES (?1, ?2 % 2, ?2 % 3, ?2, ?2 > 9, '', 0, 0, 0, 0, 0, 0, '', 1)",
+    ("INSERT OR IGNORE INTO run (name, sweep, pool, seconds, is_gated, parameters, position, repeat,"
+     " batch, turn, recipe, home_pool, captures, tries)"
+     " VALUES (?1, ?2 % 2, ?2 % 3, ?2, ?2 > 9, '', 0, 0, 0, 0, 0, 0, '', 1)"),
     "UPDATE run SET state = 'running' WHERE name = ?1 AND ?2",
     "UPDATE OR FAIL run SET state = 'done', cause = NULL WHERE name = ?1 AND ?2",
     "UPDATE run SET state = 'failed', cause = 'exit ' || (?2 % 3) WHERE name = ?1",
