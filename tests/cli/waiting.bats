@@ -6,13 +6,14 @@ load ../bench/simulated
 
 @test "an idle pass makes no more metadata calls or syncs once most jobs have finished" {
     simulated_start
-    simulated_spec 200 200 >s.yaml
+    # So many that their files don't fit in one read of the folder.
+    simulated_spec 240 240 >s.yaml
     campaign submit s.yaml --once
     read -r calls syncs <<<"$(idle_calls s.campaign)"
     ((calls > 0 && calls < 300 && syncs > 0 && syncs <= 4))
-    simulated_play 199
+    simulated_play 239
     campaign resume --once
-    runs_are 'done' 199
+    runs_are 'done' 239
     same "$calls $syncs" "$(idle_calls s.campaign)"
 }
 
@@ -24,5 +25,6 @@ load ../bench/simulated
     eventually test -s rested
     simulated_play
     wait $!
-    runs_are 'done' 1
+    # Not with status, which would make a pass of its own.
+    same 'done' "$(sqlite3 s.campaign/results.db 'SELECT state FROM runs')"
 }
