@@ -1,6 +1,7 @@
 #!/bin/bash
 # What a parallel file system would feel of the jobs: their metadata calls and syncs, by strace.
 # "Shared" are those under the folder of the spec; the rest are mostly bash's libraries and locale.
+# While runs are short, the syncs and the looks for cancelled runs go by the clock, so they vary.
 # shellcheck disable=SC2016
 
 # shellcheck source=tests/bench/common.bash
@@ -33,16 +34,16 @@ per_run() {
     awk "BEGIN { print $(total_calls) / $1, $(metadata_calls trace) / $1, $(syncs trace) / $1 }"
 }
 
-# traced_job EARLIER COUNT LINE...: of a job that makes COUNT runs, after EARLIER have finished.
+# The prologue is the same throughout, so that all runs are of one pool.
+prologue() {
+    tracing_prologue | sed 's/-v TRACED/& || -e untraced/'
+}
+
+# traced_job EARLIER COUNT LINE...: of a job that adds COUNT runs to EARLIER finished ones.
 traced_job() {
-    rm -rf s.campaign trace untraced
-    local lines=("${@:3}" "$(tracing_prologue | sed 's/-v TRACED/& || -e untraced/')")
-    if (($1)); then
-        touch untraced
-        jobs=2 submit "$1" "${lines[@]}"
-        rm untraced
-    fi
-    submit $(($1 + $2)) "${lines[@]}"
+    rm -f trace
+    (($1)) || rm -rf s.campaign
+    submit $(($1 + $2)) "${@:3}" "$(prologue)"
     per_run "$2"
 }
 
@@ -55,17 +56,21 @@ late_job() {
 }
 
 plain="run: 'echo \"result: \$i\"'"
-counts=$(traced_job 0 "$runs" "$plain")
-read -r all metadata synced <<<"$counts"
+mkdir later
+(cd later && touch untraced && jobs=2 submit "$finished_runs" "$plain" "$(prologue)" && rm untraced)
+for ((round = 0; round < ${ROUNDS:-3}; round++)); do
+    ((round % 2)) || first=$(traced_job 0 "$runs" "$plain")
+    later=$(cd later && traced_job $((finished_runs + round * runs)) "$runs" "$plain")
+    ((round % 2 == 0)) || first=$(traced_job 0 "$runs" "$plain")
+    echo "$later $first"
+done >rounds
+
 seq -f 'echo "result: %.0f"' "$runs" | trace_calls trace xargs -d '\n' -n1 bash -c >/dev/null
 heading job xargs
-echo "$all $(awk "BEGIN { print $(total_calls) / $runs }")" | report "calls a run, on any file system" ''
-
-counts=$(traced_job "$finished_runs" "$runs" "$plain")
-read -r _ later_metadata later_synced <<<"$counts"
+awk "{ print \$4, $(total_calls) / $runs }" rounds | report "calls a run, on any file system" ''
 heading later first
-echo "$later_metadata $metadata" | report "shared calls a run, after $finished_runs runs" 0 1.1
-echo "$later_synced $synced" | report "syncs a run, after $finished_runs runs" ''
+cut -d ' ' -f 2,5 rounds | report "shared calls a run, after $finished_runs runs" 0 1.1
+cut -d ' ' -f 3,6 rounds | report "syncs a run, after $finished_runs runs" ''
 counts="$(late_job "$many_jobs") $(late_job "$few_jobs")"
 report "a late job's, after $many_jobs and $few_jobs jobs" 0 1.1 <<<"$counts"
 

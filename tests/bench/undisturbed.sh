@@ -34,7 +34,7 @@ megaflops() {
     awk '$5 == "master" { flops += $3; seconds += $6 } END { print flops / seconds / 1e6 }'
 }
 
-# compare LABEL RESULT KERNEL: within noise is no further from 1 than the median round by hand.
+# compare LABEL RESULT KERNEL: noise is the factor within which 3 in 4 of the pairs by hand agree.
 compare() {
     local result=$2 kernel=$3 round turn noise
     local sides=(under_worker by_hand by_hand) figures=()
@@ -44,7 +44,8 @@ compare() {
         done
         echo "${figures[@]}"
     done >rounds
-    noise=$(awk '{ print ($2 > $3 ? $2 / $3 : $3 / $2) }' rounds | median)
+    noise=$(awk '{ print ($2 > $3 ? $2 / $3 : $3 / $2) }' rounds | sort -g |
+        awk '{ v[NR] = $1 } END { print v[int((3 * NR + 3) / 4)] }')
     cut -d ' ' -f 1,2 rounds |
         report "$1" "$(awk "BEGIN { printf \"%.3f\", 1 / $noise }")" "$(printf %.3f "$noise")"
     awk '{ print $3, $2 }' rounds | report "  by hand again" ''
