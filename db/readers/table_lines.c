@@ -174,13 +174,17 @@ static void measure_line(struct table *table, struct line *line)
 {
     line->width = table_split_cells(table, line);
     line->has_bad_quote = table->has_bad_quote;
-    line->numbers = line->words = 0;
+    unsigned numbers = 0, words = 0;
     for (unsigned i = 0; i < line->width; i++) {
         const char *cell = table->cells->pdata[i];
         const bool is_number = is_numeral(cell);
-        line->numbers += is_number;
-        line->words += *cell && !is_number;
+        numbers += is_number;
+        words += *cell && !is_number;
     }
+    /* Far more than a table may have columns. */
+    enum { MOST_COUNTED = (1 << 14) - 1 };
+    line->numbers = (uint16_t)MIN(numbers, MOST_COUNTED);
+    line->words = MIN(words, MOST_COUNTED) & MOST_COUNTED;
 }
 
 void table_measure_lines(struct table *table, char separator, unsigned first)

@@ -4,16 +4,18 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stdint.h>
 
+/* Small, as there may be ten million. */
 struct line {
     const char *start;
     unsigned length;
     unsigned number;
     unsigned width; /* these three count cells, once the line is measured */
-    unsigned numbers;
-    unsigned words;
-    bool is_comment;
-    bool has_bad_quote;
+    uint16_t numbers;
+    unsigned words : 14;
+    bool is_comment : 1;
+    bool has_bad_quote : 1;
 };
 
 struct table {
