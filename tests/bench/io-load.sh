@@ -18,7 +18,8 @@ ours() {
 
 # The same, by fio. Like io-load it starts with an empty cache and keeps it between passes, warms
 # up for a tenth of the time, aligns its buffers to pages, and draws each offset afresh. It is spared
-# the scrambling of what it writes, which takes it longer than io-load's stamps take.
+# the scrambling of what it writes and the timing of each transfer, which take it longer than
+# io-load's stamps and histogram take.
 theirs() {
     local options=(--ioengine=psync --direct=1) order=${3/sequential/} file
     [[ $1 != cached ]] || options=(--ioengine=psync --direct=0)
@@ -31,7 +32,7 @@ theirs() {
         "${options[@]}" --rw="${order/random/rand}$2" --bs="$4" --numjobs="$5" --thread \
         --time_based --runtime="${MILLISECONDS}ms" --ramp_time="$((MILLISECONDS / 10))ms" \
         --invalidate=0 --fadvise_hint=0 --norandommap --iomem_align=4k --scramble_buffers=0 \
-        --group_reporting --output-format=json |
+        --gtod_reduce=1 --group_reporting --output-format=json |
         jq ".jobs[0].$2.bw_bytes / 1048576"
     sync io-load.0.*
 }
