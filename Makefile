@@ -54,6 +54,8 @@ kernels:
 	    "(Debian: libopenmpi-dev; RHEL: openmpi-devel) and run make again." >&2
 endif
 
+-include share.mk
+
 libraries:
 	@command -v $(PKG_CONFIG) >/dev/null || \
 	    { echo "pkg-config is missing (Debian: pkg-config; RHEL: pkgconf-pkg-config)" >&2; exit 1; }
