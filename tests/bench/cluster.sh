@@ -8,7 +8,7 @@ if ((EUID != 0)) || ! command -v sbatch >/dev/null; then
     exit
 fi
 
-rounds=${ROUNDS:-3}
+rounds=${ROUNDS:-5}
 trivial_runs=$((1000 / ${SCALE:-1}))
 uneven_runs=$((400 / ${SCALE:-1}))
 testcluster=${0%/*}/../testcluster
