@@ -1,5 +1,5 @@
 #include "cmd/analysis.h"
-#include "cmd/drive.h"
+#include "cmd/viewing.h"
 #include "db/analysis/comparison.h"
 #include "db/export/labelled.h"
 

@@ -1,5 +1,6 @@
 #include "db/export/export.h"
-#include "cmd/drive.h"
+#include "cmd/cli.h"
+#include "cmd/viewing.h"
 
 static unsigned rows_wanted(const struct options *options)
 {

@@ -1,4 +1,5 @@
-#include "cmd/drive.h"
+#include "cmd/cli.h"
+#include "cmd/viewing.h"
 #include "scheduler/control/inquiry_listing.h"
 #include "scheduler/control/inquiry_words.h"
 
@@ -62,30 +63,29 @@ static void free_inquiry(void *inquiry)
     inquiry_free(inquiry);
 }
 
-static GPtrArray *load_inquiries(struct store *store, const struct selector *selector,
-                                 GError **error)
+static bool add_inquiries(struct store *store, const struct selector *selector,
+                          GPtrArray *inquiries, GError **error)
 {
-    if (selector->where
-        && !input_fail(error, "a verdict rests on all of an experiment's runs; remove --where"))
-        return NULL;
+    if (selector->where)
+        return input_fail(error, "a verdict rests on all of an experiment's runs; remove --where");
     SCOPED(selection) selection = selection_new(store, selector, error);
-    g_autoptr(GPtrArray) inquiries = g_ptr_array_new_with_free_func(free_inquiry);
-    for (unsigned i = 0; selection && i < selection->sweeps->len; i++) {
+    if (!selection)
+        return false;
+    for (unsigned i = 0; i < selection->sweeps->len; i++) {
         struct inquiry *inquiry = inquiry_load(store, id_at(selection->sweeps, i));
-        if (inquiry)
-            g_ptr_array_add(inquiries, inquiry);
-        if (inquiry && inquiry->flaw
-            && !input_fail(error, "%s: %s", inquiry->experiment, inquiry->flaw))
-            return NULL;
+        if (!inquiry)
+            continue;
+        g_ptr_array_add(inquiries, inquiry);
+        if (inquiry->flaw)
+            return input_fail(error, "%s: %s", inquiry->experiment, inquiry->flaw);
     }
-    if (!selection || !store_ok(store, error)
-        || (!inquiries->len
-            && !input_fail(
-                error,
-                "no %sexperiment of the tag '%s' runs in host batches; that takes the key 'hosts'",
-                selector->experiments ? "chosen " : "", selection->tag_name)))
-        return NULL;
-    return g_steal_pointer(&inquiries);
+    if (!store_ok(store, error))
+        return false;
+    return inquiries->len
+           || input_fail(error,
+                         "no %sexperiment of the tag '%s' runs in host batches; that takes "
+                         "the key 'hosts'",
+                         selector->experiments ? "chosen " : "", selection->tag_name);
 }
 
 static enum status run_hosts(struct invocation *call, GError **error)
@@ -93,11 +93,11 @@ static enum status run_hosts(struct invocation *call, GError **error)
     const struct options *options = &call->options;
     if (!open_up_to_date(call->campaign, false, error))
         return STATUS_SYSTEM_FAILED;
-    g_autoptr(GPtrArray) inquiries =
-        load_inquiries(call->campaign->store, &options->selector, error);
+    g_autoptr(GPtrArray) inquiries = g_ptr_array_new_with_free_func(free_inquiry);
     const bool is_for_people =
         !options->bad && !options->good && !options->format && !options->output;
-    if (!inquiries || (!is_for_people && !write_data(options, inquiries, error)))
+    if (!add_inquiries(call->campaign->store, &options->selector, inquiries, error)
+        || (!is_for_people && !write_data(options, inquiries, error)))
         return STATUS_BAD_INPUT;
     bool is_alarming = false;
     for (unsigned i = 0; i < inquiries->len; i++) {

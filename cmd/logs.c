@@ -1,4 +1,5 @@
-#include "cmd/drive.h"
+#include "cmd/cli.h"
+#include "cmd/viewing.h"
 #include "scheduler/control/output.h"
 #include "scheduler/plan/values.h"
 

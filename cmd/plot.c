@@ -1,11 +1,12 @@
-#include "cmd/drive.h"
+#include "cmd/cli.h"
+#include "cmd/terminal.h"
+#include "cmd/viewing.h"
 #include "db/plot/figures.h"
 #include "db/plot/script.h"
 
-#include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { USUAL_COLUMNS = 80, FEWEST_COLUMNS = 40, MOST_COLUMNS_USED = 200 };
+enum { FEWEST_COLUMNS = 40, MOST_COLUMNS_USED = 200 };
 
 struct studio {
     const struct options *options;
@@ -54,14 +55,12 @@ static json_t *plot_asked(const struct plot_options *options, GError **error)
     return json_incref(plot);
 }
 
-static unsigned terminal_columns(void)
+static unsigned text_columns(void)
 {
-    struct winsize size;
-    const char *given = g_getenv("COLUMNS");
-    uint64_t columns = given ? g_ascii_strtoull(given, NULL, 10) : 0;
-    if (!columns && ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0)
-        columns = size.ws_col;
-    return columns ? (unsigned)CLAMP(columns, FEWEST_COLUMNS, MOST_COLUMNS_USED) : USUAL_COLUMNS;
+    const char *text = g_getenv("COLUMNS");
+    const uint64_t given = text ? g_ascii_strtoull(text, NULL, 10) : 0;
+    const uint64_t columns = given ? given : terminal_columns(stdout);
+    return (unsigned)CLAMP(columns, FEWEST_COLUMNS, MOST_COLUMNS_USED);
 }
 
 static const char *ending_of(enum medium medium)
@@ -96,7 +95,7 @@ static bool choose_canvas(struct studio *studio, GError **error)
         return input_fail(error, "a terminal can't show %s; give -o FILE", medium_names[medium]);
     studio->canvas = (struct canvas){.medium = medium,
                                      .is_bare = options->plot.bare,
-                                     .columns = terminal_columns(),
+                                     .columns = text_columns(),
                                      .has_colour = !path && *colour(stdout, "yes")};
     return true;
 }

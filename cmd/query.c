@@ -1,4 +1,5 @@
-#include "cmd/drive.h"
+#include "cmd/cli.h"
+#include "cmd/viewing.h"
 #include "db/export/export.h"
 
 static enum status run_query(struct invocation *call, GError **error)

@@ -1,6 +1,6 @@
 #include "scheduler/report/report.h"
 #include "cmd/analysis.h"
-#include "cmd/drive.h"
+#include "cmd/viewing.h"
 
 #include <unistd.h>
 

@@ -1,9 +1,10 @@
+#include "cmd/background.h"
 #include "cmd/drive.h"
 
 static enum status run_resume(struct invocation *call, GError **error)
 {
     if (call->options.serve)
-        return drive_in_background(call->campaign, error) ? STATUS_OK : STATUS_SYSTEM_FAILED;
+        return background_serve(call->campaign, error) ? STATUS_OK : STATUS_SYSTEM_FAILED;
     return campaign_lock(call->campaign, error) ? drive(call, true, error) : STATUS_SYSTEM_FAILED;
 }
 

@@ -2,8 +2,6 @@
 #include "cmd/cli.h"
 #include "templates/builtin.h"
 
-#include <unistd.h>
-
 void say(const char *format, ...)
 {
     va_list arguments;
@@ -44,13 +42,4 @@ void print_builtins(const char *folder)
 const char *plural(int64_t count)
 {
     return count == 1 ? "" : "s";
-}
-
-const char *colour(FILE *file, const char *sequence)
-{
-    const char *refusal = g_getenv("NO_COLOR");
-    return isatty(fileno(file)) && !(refusal && *refusal)
-                   && g_strcmp0(g_getenv("TERM"), "dumb") != 0
-               ? sequence
-               : "";
 }

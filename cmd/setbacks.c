@@ -1,5 +1,6 @@
-/* Progress and failures in words, for `status` and for the end of a wait. */
-#include "cmd/drive.h"
+#include "cmd/setbacks.h"
+
+#include "cmd/cli.h"
 
 #include <inttypes.h>
 
@@ -21,18 +22,4 @@ void print_setbacks(FILE *file, FILE *screen, const struct campaign *campaign,
     if (report->setbacks->len > MOST_CAUSES_SHOWN)
         fprintf(file, "... and %u more causes, in the view 'runs' of 'campaign query'\n",
                 report->setbacks->len - MOST_CAUSES_SHOWN);
-}
-
-bool warn_if_partial(struct store *store, const struct selection *selection, bool names_tag,
-                     GError **error)
-{
-    struct selection whole = *selection;
-    whole.where = NULL;
-    SCOPED(progress_report) report = progress_report_new(store, &whole, error);
-    if (report && report->all.at[STAGE_DONE] < report->all.total) {
-        g_autofree char *stages = tally_text(&report->all);
-        say("not every run is done (%s); see 'campaign status%s%s'", stages,
-            names_tag ? " --tag " : "", names_tag ? selection->tag_name : "");
-    }
-    return report != NULL;
 }

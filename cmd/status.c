@@ -1,4 +1,6 @@
-#include "cmd/drive.h"
+#include "cmd/cli.h"
+#include "cmd/setbacks.h"
+#include "cmd/viewing.h"
 #include "scheduler/backends/backend.h"
 #include "scheduler/control/controller.h"
 #include "scheduler/control/import.h"

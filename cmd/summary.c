@@ -1,5 +1,5 @@
 #include "cmd/analysis.h"
-#include "cmd/drive.h"
+#include "cmd/viewing.h"
 #include "db/export/labelled.h"
 
 static bool print_summaries(const GPtrArray *summaries, FILE *file, GError **error)
