@@ -1,5 +1,6 @@
 #include "cmd/cli.h"
 #include "db/readers/reader.h"
+#include "scheduler/plan/input_file.h"
 #include "scheduler/plan/reading.h"
 #include "scheduler/worker/protocol.h"
 

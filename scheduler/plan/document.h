@@ -5,8 +5,6 @@
 #include "templates/diagnostic.h"
 #include "templates/scoped.h"
 
-#include <stdio.h>
-
 enum node_kind { NODE_SCALAR, NODE_LIST, NODE_MAP };
 
 struct node {
@@ -35,11 +33,6 @@ SCOPED_TYPE(forest)
  * Fails once their text is past the limit.
  */
 bool forest_count(struct forest *forest, size_t bytes, struct place place, GError **error);
-
-/* A file's bytes, refused if they are more than a spec, template or host file needs. */
-GBytes *input_file_read(const char *path, GError **error);
-/* Closes the file, which is NULL if fopen() has just failed. */
-GBytes *input_stream_read(FILE *file, const char *name, int largest_mib, GError **error);
 
 /* Resolves aliases and `<<`, and refuses repeated keys. An empty document is an empty map. */
 const struct node *forest_parse(struct forest *forest, GBytes *source, const char *file,

@@ -1,31 +1,11 @@
-/* Format files, checked and put in their stored form; and the pieces that a spec shares with them.
- */
+/* Format files, checked and put in their stored form. */
 #ifndef SCHEDULER_PLAN_FORMAT_H
 #define SCHEDULER_PLAN_FORMAT_H
 
-#include "db/store/regex.h"
 #include "scheduler/plan/spec.h"
 
 /* The definition (see db/readers/format.h) of the bundled format or the file named at `node`. */
 json_t *format_load(const struct spec *spec, const struct node *node, const char *name,
                     GError **error);
-
-struct regex *regex_from_node(const struct node *node, GError **error);
-
-/* Fails with "OWNER needs one ( ) around CONTENT" unless the node is such a regex. */
-bool check_one_group(const struct node *node, const char *owner, const char *content,
-                     GError **error);
-
-/* Fails unless the node's text is a key of `columns`. */
-bool check_column_name(const struct node *node, json_t *columns, GError **error);
-
-/* Copies those of `unit`, `better` and `metric` that the map has. */
-bool put_description(const struct node *map, const struct bindings *vars, json_t *description,
-                     GError **error);
-/* Only `better`. */
-bool put_direction(const struct node *map, json_t *description, GError **error);
-
-/* A new array, from a list or a single value. */
-json_t *texts_from_node(const struct node *node);
 
 #endif

@@ -2,9 +2,7 @@
 #ifndef SCHEDULER_PLAN_GRID_H
 #define SCHEDULER_PLAN_GRID_H
 
-#include "scheduler/plan/values.h"
-
-enum { MOST_RUNS = 20000000 };
+#include "scheduler/plan/axis.h"
 
 struct grid_source {
     const struct node *grid; /* NULL gives one point without parameters */
@@ -30,8 +28,5 @@ void grid_rewind(struct grid *grid);
 
 /* The next point in grid order, or NULL at the end. Borrowed until the next call. */
 json_t *grid_next(struct grid *grid);
-
-/* The values of an axis or var as text: a list's or a range's are joined by spaces. */
-char *axis_text(struct forest *forest, const struct node *axis, json_t *var_texts, GError **error);
 
 #endif

@@ -1,6 +1,7 @@
 #include "scheduler/plan/host_lines.h"
 
 #include "scheduler/backends/hostlist.h"
+#include "scheduler/plan/input_file.h"
 
 static void host_line_free(struct host_line *line)
 {

@@ -1,8 +1,8 @@
 #include "scheduler/plan/judging.h"
 
 #include "db/analysis/isolation.h"
+#include "scheduler/plan/column_keys.h"
 #include "scheduler/plan/columns.h"
-#include "scheduler/plan/format.h"
 #include "scheduler/plan/schema.h"
 #include "scheduler/plan/values.h"
 

@@ -2,6 +2,7 @@
 
 #include "db/store/regex.h"
 #include "scheduler/backends/process.h"
+#include "scheduler/plan/mentions.h"
 #include "scheduler/plan/plots.h"
 #include "scheduler/plan/schema.h"
 #include "scheduler/plan/script.h"

@@ -1,7 +1,8 @@
 #include "scheduler/plan/logs.h"
 
-#include "scheduler/plan/document.h"
+#include "scheduler/plan/input_file.h"
 #include "scheduler/worker/protocol.h"
+#include "templates/diagnostic.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -2,7 +2,7 @@
 
 #include "db/plot/plot.h"
 #include "db/store/results.h"
-#include "scheduler/plan/format.h"
+#include "scheduler/plan/column_keys.h"
 #include "scheduler/plan/schema.h"
 #include "scheduler/plan/values.h"
 

@@ -1,6 +1,7 @@
 #include "scheduler/plan/reading.h"
 
 #include "db/readers/reader.h"
+#include "scheduler/plan/column_keys.h"
 #include "scheduler/plan/format.h"
 
 struct builder {

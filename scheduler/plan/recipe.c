@@ -1,6 +1,7 @@
 #include "scheduler/plan/recipe.h"
 
 #include "scheduler/plan/inputs.h"
+#include "scheduler/plan/mentions.h"
 #include "scheduler/plan/schema.h"
 #include "scheduler/plan/values.h"
 #include "templates/render.h"

@@ -1,5 +1,6 @@
 #include "scheduler/plan/settings.h"
 
+#include "scheduler/plan/mentions.h"
 #include "scheduler/plan/recipe.h"
 #include "scheduler/plan/repeats.h"
 #include "scheduler/plan/settings_resolver.h"

@@ -1,6 +1,7 @@
 #include "scheduler/plan/size.h"
 
 #include "scheduler/backends/hostlist.h"
+#include "scheduler/plan/mentions.h"
 #include "scheduler/plan/repeats.h"
 
 static int64_t points_of(const struct planned_sweep *sweep)

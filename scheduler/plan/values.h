@@ -5,6 +5,7 @@
 #include "db/store/expression.h"
 #include "db/store/value.h"
 #include "scheduler/plan/document.h"
+#include "scheduler/plan/mentions.h"
 
 /* Each is an object of strings, and may be NULL; the first that has a name wins. */
 struct bindings {
@@ -19,6 +20,9 @@ const char *bindings_get(const struct bindings *bindings, const char *name);
 
 /* Fills in `$name`, `${name}` and `${env:NAME}`; `$$` is a dollar sign. */
 char *value_text(const struct node *node, const struct bindings *bindings, GError **error);
+
+/* The name, where the node is nothing but `$name` or `${name}`; else NULL. */
+char *value_lone_name(const struct node *node);
 
 /* Counts a node with forest_count(), as if the vars that it names were filled in. */
 bool value_count_written_out(struct forest *forest, const struct node *node, const json_t *vars,
@@ -43,15 +47,5 @@ bool value_read_count(const char *text, const char *key, int64_t least, int64_t 
 /* An expression whose names are all keys of these objects; with NULL for `known`, any will do. */
 struct expression *value_expression(const struct node *node, const struct bindings *known,
                                     GError **error);
-
-/* The next variable that a script or value reads: after `$`, or bare in bash's arithmetic. */
-struct mention {
-    char *name;
-    size_t offset;
-};
-GArray *script_mentions(const char *script);
-
-/* Adds to `named` the members of `values` that the script mentions. */
-void script_pick_named(const char *script, json_t *values, json_t *named);
 
 #endif
