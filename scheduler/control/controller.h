@@ -28,7 +28,7 @@ bool controller_catch_up(struct campaign *campaign, unsigned flags, GError **err
 /* Whether the tag, or with 0 any tag, has unfinished runs or jobs. */
 bool controller_has_work(struct store *store, int64_t tag);
 
-/* The lease by which a lasting controller shows that it is there. */
+/* presence.c: the lease by which a lasting controller shows that it is there. */
 struct lease *controller_take_lease(const struct campaign *campaign, GError **error);
 bool controller_is_here(const struct campaign *campaign);
 /* Why the living controller's last pass failed; NULL if it didn't. */

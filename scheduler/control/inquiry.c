@@ -3,10 +3,8 @@
 #include "db/store/selection.h"
 #include "scheduler/control/pass.h"
 
-enum { MOST_NAMES_IN_SUMMARY = 8 };
-
 /* A trial whose runs are being read. */
-struct draft {
+struct open_trial {
     unsigned round;
     int64_t batch;
     GArray *hosts;
@@ -60,7 +58,8 @@ static void note_absences(const struct inquiry *inquiry, json_t *states)
     }
 }
 
-static void open_draft(const struct inquiry *inquiry, struct draft *draft, const json_t *allocation)
+static void seat_hosts(const struct inquiry *inquiry, struct open_trial *trial,
+                       const json_t *allocation)
 {
     const char *joined = json_text_at(allocation, "hosts");
     g_auto(GStrv) names = g_strsplit(joined ? joined : "", ",", -1);
@@ -68,21 +67,21 @@ static void open_draft(const struct inquiry *inquiry, struct draft *draft, const
     for (char **name = names; *name; name++) {
         const unsigned host = enter_host(inquiry, *name);
         if (g_hash_table_add(seen, GUINT_TO_POINTER(host + 1)))
-            g_array_append_val(draft->hosts, host);
+            g_array_append_val(trial->hosts, host);
     }
 }
 
-static void close_draft(struct inquiry *inquiry, struct draft *draft)
+static void close_trial(struct inquiry *inquiry, struct open_trial *trial)
 {
-    if (draft->hosts->len)
-        trials_add(inquiry->trials, draft->round,
-                   draft->has_failed  ? TRIAL_FAILED
-                   : draft->lacks_run ? TRIAL_VOID
+    if (trial->hosts->len)
+        trials_add(inquiry->trials, trial->round,
+                   trial->has_failed  ? TRIAL_FAILED
+                   : trial->lacks_run ? TRIAL_VOID
                                       : TRIAL_DONE,
-                   (const unsigned *)(void *)draft->hosts->data, draft->hosts->len);
-    if (!draft->round)
-        inquiry->first_size = MAX(inquiry->first_size, draft->hosts->len);
-    g_array_set_size(draft->hosts, 0);
+                   (const unsigned *)(void *)trial->hosts->data, trial->hosts->len);
+    if (!trial->round)
+        inquiry->first_size = MAX(inquiry->first_size, trial->hosts->len);
+    g_array_set_size(trial->hosts, 0);
 }
 
 enum { ID, NAME, ROUND, BATCH, POSITION, STATE, CAUSE, ALLOCATION };
@@ -93,7 +92,7 @@ static const char *keep_first_line(const struct inquiry *inquiry, const char *te
     return g_string_chunk_insert_const(inquiry->texts, line);
 }
 
-static void note_run(struct inquiry *inquiry, struct draft *draft, const struct cursor *run)
+static void note_run(struct inquiry *inquiry, struct open_trial *trial, const struct cursor *run)
 {
     const char *state = cursor_text(run, STATE);
     const bool is_done = g_str_equal(state, "done");
@@ -105,10 +104,10 @@ static void note_run(struct inquiry *inquiry, struct draft *draft, const struct 
     const char *name = has_failed ? keep_first_line(inquiry, cursor_text(run, NAME)) : NULL;
     inquiry->is_unfinished |= is_unfinished;
     inquiry->is_cancelled |= g_str_equal(state, "cancelled");
-    draft->has_failed |= has_failed;
-    draft->lacks_run |= !is_done;
-    for (unsigned i = 0; i < draft->hosts->len; i++) {
-        struct host_record *host = inquiry_host(inquiry, g_array_index(draft->hosts, unsigned, i));
+    trial->has_failed |= has_failed;
+    trial->lacks_run |= !is_done;
+    for (unsigned i = 0; i < trial->hosts->len; i++) {
+        struct host_record *host = inquiry_host(inquiry, g_array_index(trial->hosts, unsigned, i));
         host->runs += is_done || has_failed;
         host->failures += has_failed;
         if (has_failed) {
@@ -123,28 +122,28 @@ static void note_run(struct inquiry *inquiry, struct draft *draft, const struct 
 static void add_trials(struct inquiry *inquiry, struct store *store, GHashTable *seats)
 {
     g_autoptr(GArray) hosts = g_array_new(FALSE, FALSE, sizeof(unsigned));
-    struct draft draft = {.hosts = hosts};
+    struct open_trial trial = {.hosts = hosts};
     SQL_EACH (
         run, store,
         "SELECT run.id, name, round, batch, position, state, coalesce(cause, ''), allocation FROM run"
         " JOIN pool ON pool.id = home_pool WHERE sweep = ? AND is_named ORDER BY round, batch, run.id",
         inquiry->sweep) {
-        if (draft.batch != cursor_integer(&run, BATCH)
-            || draft.round != cursor_integer(&run, ROUND)) {
-            close_draft(inquiry, &draft);
-            draft = (struct draft){(unsigned)cursor_integer(&run, ROUND),
-                                   cursor_integer(&run, BATCH), .hosts = hosts};
+        if (trial.batch != cursor_integer(&run, BATCH)
+            || trial.round != cursor_integer(&run, ROUND)) {
+            close_trial(inquiry, &trial);
+            trial = (struct open_trial){(unsigned)cursor_integer(&run, ROUND),
+                                        cursor_integer(&run, BATCH), .hosts = hosts};
             g_autoptr(json_t) allocation = cursor_json(&run, ALLOCATION);
-            open_draft(inquiry, &draft, allocation);
+            seat_hosts(inquiry, &trial, allocation);
         }
         if (!hosts->len)
             continue;
-        note_run(inquiry, &draft, &run);
+        note_run(inquiry, &trial, &run);
         struct seat_of_run *seat = g_new(struct seat_of_run, 1);
         *seat = (struct seat_of_run){inquiry->trials->all->len, cursor_integer(&run, POSITION)};
         g_hash_table_insert(seats, GSIZE_TO_POINTER((size_t)cursor_integer(&run, ID)), seat);
     }
-    close_draft(inquiry, &draft);
+    close_trial(inquiry, &trial);
 }
 
 static void count_verdicts(struct inquiry *inquiry)
@@ -207,7 +206,7 @@ void inquiry_free(struct inquiry *inquiry)
     g_free(inquiry);
 }
 
-static bool blames_command(const struct inquiry *inquiry)
+bool inquiry_blames_command(const struct inquiry *inquiry)
 {
     return inquiry->verdicts->has_only_failures && !inquiry->is_unfinished;
 }
@@ -215,52 +214,5 @@ static bool blames_command(const struct inquiry *inquiry)
 bool inquiry_is_alarming(const struct inquiry *inquiry)
 {
     return inquiry->counts[STANDING_BAD] || inquiry->bad_links || inquiry->flaw
-           || blames_command(inquiry) || inquiry->verdicts->has_broken_down;
-}
-
-static void append_bad_names(const struct inquiry *inquiry, GString *text)
-{
-    for (unsigned i = 0, shown = 0; i < inquiry->hosts->len && shown <= MOST_NAMES_IN_SUMMARY;
-         i++) {
-        if (inquiry->verdicts->hosts[i].standing != STANDING_BAD)
-            continue;
-        g_string_append(text, shown ? ", " : " (");
-        g_string_append(text,
-                        shown++ < MOST_NAMES_IN_SUMMARY ? inquiry_host(inquiry, i)->name : "...");
-    }
-    g_string_append_c(text, ')');
-}
-
-char *inquiry_summary(const struct inquiry *inquiry)
-{
-    if (inquiry->flaw)
-        return g_strdup(inquiry->flaw);
-    if (!inquiry->hosts->len)
-        return g_strdup("no host has been cleared for it");
-    if (blames_command(inquiry))
-        return g_strdup(
-            inquiry->trials->all->len > 1
-                ? "every batch failed, so the command is at fault, and no host is blamed"
-                : "the only batch failed, which may be the command's fault; no host is blamed");
-    GString *text = g_string_new(NULL);
-    g_string_printf(text, "%u host%s", inquiry->hosts->len, inquiry->hosts->len == 1 ? "" : "s");
-    for (enum standing standing = 0; standing < STANDINGS; standing++) {
-        if (!inquiry->counts[standing])
-            continue;
-        g_string_append_printf(text, ", %u %s", inquiry->counts[standing],
-                               standing_names[standing]);
-        if (standing == STANDING_BAD)
-            append_bad_names(inquiry, text);
-    }
-    const unsigned links[] = {[STANDING_BAD] = inquiry->bad_links,
-                              [STANDING_UNSURE] =
-                                  inquiry->verdicts->links->len - inquiry->bad_links};
-    for (enum standing standing = STANDING_BAD; standing <= STANDING_UNSURE; standing++)
-        if (links[standing])
-            g_string_append_printf(text, "; %u %s link%s", links[standing],
-                                   standing_names[standing], links[standing] == 1 ? "" : "s");
-    if (inquiry->verdicts->has_broken_down)
-        g_string_append(text,
-                        "; retests stopped, as the command no longer passes even on good hosts");
-    return g_string_free(text, FALSE);
+           || inquiry_blames_command(inquiry) || inquiry->verdicts->has_broken_down;
 }

@@ -47,8 +47,8 @@ static inline struct host_record *inquiry_host(const struct inquiry *inquiry, un
 /* Whatever its case or domain; NO_HOST if it has none such. */
 unsigned inquiry_find_host(const struct inquiry *inquiry, const char *name);
 
-/* "6 hosts are good, 2 bad (n01, n05)", or why there is no telling. */
-char *inquiry_summary(const struct inquiry *inquiry);
+/* Whether all batches have ended, and failed. */
+bool inquiry_blames_command(const struct inquiry *inquiry);
 
 /* Whether a host, a link, the command or a judge is at fault. */
 bool inquiry_is_alarming(const struct inquiry *inquiry);
@@ -58,7 +58,7 @@ struct seat_of_run {
     unsigned trial;
     int64_t position;
 };
-/* inquiry_samples.c: adds the judges and their samples. `seats` has the runs of done trials. */
+/* inquiry_samples.c: adds the judges and their samples. `seats` has those by run id. */
 void inquiry_add_samples(struct inquiry *inquiry, struct store *store, GHashTable *seats);
 
 #endif

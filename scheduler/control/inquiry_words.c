@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+enum { MOST_NAMES_IN_SUMMARY = 8 };
+
 const char *judge_metric(const struct inquiry *inquiry, unsigned judge)
 {
     return json_text_at(json_array_get(json_object_get(inquiry->judging, "judges"), judge),
@@ -111,4 +113,51 @@ GPtrArray *inquiry_caveats(const struct inquiry *inquiry)
     else if (has_failures && (verdicts->has_only_failures || verdicts->has_broken_down))
         add_caveat(caveats, "%s: 'campaign logs --failed' shows why it fails", name);
     return caveats;
+}
+
+static void append_bad_names(const struct inquiry *inquiry, GString *text)
+{
+    for (unsigned i = 0, shown = 0; i < inquiry->hosts->len && shown <= MOST_NAMES_IN_SUMMARY;
+         i++) {
+        if (inquiry->verdicts->hosts[i].standing != STANDING_BAD)
+            continue;
+        g_string_append(text, shown ? ", " : " (");
+        g_string_append(text,
+                        shown++ < MOST_NAMES_IN_SUMMARY ? inquiry_host(inquiry, i)->name : "...");
+    }
+    g_string_append_c(text, ')');
+}
+
+char *inquiry_summary(const struct inquiry *inquiry)
+{
+    if (inquiry->flaw)
+        return g_strdup(inquiry->flaw);
+    if (!inquiry->hosts->len)
+        return g_strdup("no host has been cleared for it");
+    if (inquiry_blames_command(inquiry))
+        return g_strdup(
+            inquiry->trials->all->len > 1
+                ? "every batch failed, so the command is at fault, and no host is blamed"
+                : "the only batch failed, which may be the command's fault; no host is blamed");
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%u host%s", inquiry->hosts->len, inquiry->hosts->len == 1 ? "" : "s");
+    for (enum standing standing = 0; standing < STANDINGS; standing++) {
+        if (!inquiry->counts[standing])
+            continue;
+        g_string_append_printf(text, ", %u %s", inquiry->counts[standing],
+                               standing_names[standing]);
+        if (standing == STANDING_BAD)
+            append_bad_names(inquiry, text);
+    }
+    const unsigned links[] = {[STANDING_BAD] = inquiry->bad_links,
+                              [STANDING_UNSURE] =
+                                  inquiry->verdicts->links->len - inquiry->bad_links};
+    for (enum standing standing = STANDING_BAD; standing <= STANDING_UNSURE; standing++)
+        if (links[standing])
+            g_string_append_printf(text, "; %u %s link%s", links[standing],
+                                   standing_names[standing], links[standing] == 1 ? "" : "s");
+    if (inquiry->verdicts->has_broken_down)
+        g_string_append(text,
+                        "; retests stopped, as the command no longer passes even on good hosts");
+    return g_string_free(text, FALSE);
 }

@@ -4,6 +4,9 @@
 
 #include "scheduler/control/inquiry.h"
 
+/* "8 hosts, 6 good, 2 bad (n01, n05)", or why there is no telling. */
+char *inquiry_summary(const struct inquiry *inquiry);
+
 char *host_evidence(const struct inquiry *inquiry, unsigned host);
 char *link_evidence(const struct link_verdict *link);
 

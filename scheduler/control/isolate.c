@@ -3,7 +3,7 @@
  * and with those the runs of experiments that wait for good hosts. Each step is one transaction.
  */
 #include "db/analysis/isolation.h"
-#include "scheduler/control/inquiry.h"
+#include "scheduler/control/inquiry_words.h"
 #include "scheduler/control/moulds.h"
 #include "scheduler/control/pass.h"
 #include "scheduler/plan/judging.h"

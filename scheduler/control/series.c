@@ -5,21 +5,17 @@
 #include "scheduler/control/pass.h"
 #include "scheduler/control/runs.h"
 
-#include <inttypes.h>
 #include <math.h>
 
-enum {
-    /* Other commands wait for the lock meanwhile. */
-    EXTEND_MICROSECONDS = G_USEC_PER_SEC,
-    POINTS_NAMED = 10,
-};
+/* Other commands wait for the lock meanwhile. */
+enum { EXTEND_MICROSECONDS = G_USEC_PER_SEC };
 
 /* Paired points are decided together. */
 #define FAMILY                                                                                     \
     "SELECT ?1 UNION SELECT id FROM series WHERE family <> 0"                                      \
     " AND family = (SELECT family FROM series WHERE id = ?1)"
 
-struct standing {
+struct series_state {
     int64_t id;
     int64_t runs, done, failed;
     int64_t least, most;
@@ -30,9 +26,9 @@ struct standing {
     char *shortfall; /* why it has not settled, should it end here */
 };
 
-static void clear_standing(void *standing)
+static void clear_state(void *state)
 {
-    g_free(((struct standing *)standing)->shortfall);
+    g_free(((struct series_state *)state)->shortfall);
 }
 
 static char *describe_width(const struct keyed_sample *sample)
@@ -46,7 +42,7 @@ static char *describe_width(const struct keyed_sample *sample)
                            sample->keys);
 }
 
-static void weigh(struct store *store, struct standing *series)
+static void weigh(struct store *store, struct series_state *series)
 {
     g_autoptr(GArray) samples = series_samples(store, series->id);
     const struct keyed_sample *widest = NULL;
@@ -72,17 +68,17 @@ static void weigh(struct store *store, struct standing *series)
 
 static GArray *load_family(struct store *store, int64_t id)
 {
-    GArray *family = g_array_new(FALSE, FALSE, sizeof(struct standing));
-    g_array_set_clear_func(family, clear_standing);
+    GArray *family = g_array_new(FALSE, FALSE, sizeof(struct series_state));
+    g_array_set_clear_func(family, clear_state);
     SQL_EACH (row, store,
               "SELECT series.id, count(run.id), sum(state = 'done'), sum(state = 'failed'), least,"
               " most, within FROM series LEFT JOIN run ON run.series = series.id AND is_named"
               " WHERE series.id IN (" FAMILY ") GROUP BY series.id",
               id) {
-        const struct standing series = {cursor_integer(&row, 0), cursor_integer(&row, 1),
-                                        cursor_integer(&row, 2), cursor_integer(&row, 3),
-                                        cursor_integer(&row, 4), cursor_integer(&row, 5),
-                                        cursor_real(&row, 6),    .width = INFINITY};
+        const struct series_state series = {cursor_integer(&row, 0), cursor_integer(&row, 1),
+                                            cursor_integer(&row, 2), cursor_integer(&row, 3),
+                                            cursor_integer(&row, 4), cursor_integer(&row, 5),
+                                            cursor_real(&row, 6),    .width = INFINITY};
         g_array_append_val(family, series);
     }
     return family;
@@ -111,7 +107,7 @@ static void add_repeat(struct store *store, int64_t model, const struct planned_
     SQL_RUN(store, "INSERT OR IGNORE INTO need SELECT gate, ? FROM need WHERE run = ?", id, model);
 }
 
-static void add_repeats(struct store *store, const struct standing *series, int64_t count)
+static void add_repeats(struct store *store, const struct series_state *series, int64_t count)
 {
     enum { MODEL, TAG, EXPERIMENT, PARAMETERS, ALLOCATION, POSITION, BATCH, KIN, IS_SHUFFLED };
     struct planned_run run = {0};
@@ -154,7 +150,7 @@ static void add_repeats(struct store *store, const struct standing *series, int6
             model);
 }
 
-static void close_series(struct store *store, const struct standing *series)
+static void close_series(struct store *store, const struct series_state *series)
 {
     SQL_RUN(store,
             "UPDATE series SET is_open = 0, is_stale = 0, width = nullif(?, -1), shortfall = ?"
@@ -167,7 +163,7 @@ static void close_series(struct store *store, const struct standing *series)
 }
 
 /* Nothing is added to runs that were cancelled or blocked, or of which --where chose a few. */
-static bool is_held(const struct standing *series)
+static bool is_held(const struct series_state *series)
 {
     return series->runs && series->done + series->failed < MAX(series->runs, series->least);
 }
@@ -175,7 +171,7 @@ static bool is_held(const struct standing *series)
 static void decide_family(struct store *store, int64_t id)
 {
     g_autoptr(GArray) family = load_family(store, id);
-    struct standing *const members = &g_array_index(family, struct standing, 0);
+    struct series_state *const members = &g_array_index(family, struct series_state, 0);
     bool has_held = false;
     for (unsigned i = 0; i < family->len; i++)
         has_held |= is_held(&members[i]);
@@ -213,53 +209,4 @@ bool extend_series(struct pass *pass, GError **error)
             decide_family(store, id);
     }
     return store_commit(pass->store, error);
-}
-
-static char *describe_point(json_t *parameters, const char *hosts)
-{
-    GString *text = g_string_new(NULL);
-    const char *name;
-    json_t *value;
-    json_object_foreach (parameters, name, value)
-        g_string_append_printf(text, "%s=%s ", name, json_string_value(value));
-    if (hosts)
-        g_string_append_printf(text, "on %s", hosts);
-    if (!text->len)
-        g_string_append(text, "its point");
-    return g_strchomp(g_string_free(text, FALSE));
-}
-
-#define UNSETTLED                                                                                  \
-    " FROM series JOIN run ON run.series = series.id AND repeat = 1 AND is_named"                  \
-    " JOIN pool ON pool.id = series.pool"                                                          \
-    " WHERE series.sweep = ?1 AND shortfall IS NOT NULL AND NOT is_open"
-
-void series_tell_of_unsettled(struct store *store, int64_t sweep, GPtrArray *lines)
-{
-    int64_t count = 0;
-    SQL_EACH (row, store, "SELECT count(*), metric, within, max(width IS NOT NULL)" UNSETTLED,
-              sweep) {
-        if (!(count = cursor_integer(&row, 0)))
-            return;
-        g_autofree char *experiment = selection_experiment_name(store, sweep);
-        g_ptr_array_add(
-            lines,
-            g_strdup_printf(
-                "%s: '%s' never settled within %g%% at %" PRId64 " point%s%s", experiment,
-                cursor_text(&row, 1), 100 * cursor_real(&row, 2), count, count == 1 ? "" : "s",
-                cursor_integer(&row, 3) ? "; raise 'max' or 'within', and submit again" : ""));
-    }
-    SQL_EACH (row, store,
-              "SELECT parameters, allocation, shortfall" UNSETTLED
-              " ORDER BY width IS NOT NULL, width DESC, position, batch LIMIT ?2",
-              sweep, POINTS_NAMED) {
-        g_autoptr(json_t) parameters = cursor_json(&row, 0);
-        g_autoptr(json_t) allocation = cursor_json(&row, 1);
-        g_autofree char *point = describe_point(parameters, json_text_at(allocation, "hosts"));
-        g_ptr_array_add(lines, g_strdup_printf("  %s: %s", point, cursor_text(&row, 2)));
-    }
-    if (count > POINTS_NAMED)
-        g_ptr_array_add(lines, g_strdup_printf("  and %" PRId64
-                                               " more: campaign query 'SELECT * FROM settling'",
-                                               count - POINTS_NAMED));
 }

@@ -29,7 +29,7 @@ GArray *series_samples(struct store *store, int64_t series);
 /* Says that the metric has no number, and which name may have been meant. */
 char *series_describe_lack(struct store *store, int64_t series);
 
-/* series.c: adds lines that name the sweep's points which never settled. */
+/* series_words.c: adds lines that name the sweep's points which never settled. */
 void series_tell_of_unsettled(struct store *store, int64_t sweep, GPtrArray *lines);
 
 #endif
