@@ -1,8 +1,9 @@
 /* Which spec and which state folder a command line means. */
 #include "cmd/cli.h"
+#include "templates/words.h"
 
 static const char *const spec_endings[] = {".yaml", ".yml", ".json", NULL};
-static const char *const state_endings[] = {".campaign", NULL};
+static const char *const state_endings[] = {STATE_ENDING, NULL};
 
 char *own_path(GError **error)
 {
@@ -29,11 +30,6 @@ static bool ends_with_any(const char *name, const char *const *endings)
     return false;
 }
 
-static int by_name(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static char *only_one_here(const char *const *endings, GError **error)
 {
     g_autoptr(GDir) here = g_dir_open(".", 0, NULL);
@@ -41,7 +37,7 @@ static char *only_one_here(const char *const *endings, GError **error)
     for (const char *name; here && (name = g_dir_read_name(here));)
         if (*name != '.' && ends_with_any(name, endings))
             g_ptr_array_add(found, g_strdup(name));
-    g_ptr_array_sort(found, by_name);
+    g_ptr_array_sort(found, texts_by_bytes);
     /* Beside YAML, a JSON file is far more likely an export than a spec. */
     bool has_yaml = false;
     for (unsigned i = 0; i < found->len; i++)
@@ -83,7 +79,7 @@ static char *state_folder_of(const char *given)
     g_autofree char *spec = complete_spec(given);
     g_autofree char *folder = g_path_get_dirname(spec);
     g_autofree char *stem = spec_stem(spec);
-    return g_strconcat(folder, "/", stem, *state_endings, NULL);
+    return g_strconcat(folder, "/", stem, STATE_ENDING, NULL);
 }
 
 static bool names_campaign(const char *argument)
@@ -192,7 +188,7 @@ bool invocation_locate(const struct subcommand *command, struct invocation *call
         return false;
     spec = call->spec ? call->options.spec.path : spec;
     if (command->needs == NEEDS_DESTINATION && !spec)
-        spec = "imported.campaign";
+        spec = "imported" STATE_ENDING;
     else if (command->needs == NEEDS_DESTINATION && !ends_with_any(spec, state_endings))
         call->options.spec.path = complete_spec(spec);
     g_autofree char *folder = command->needs == NEEDS_WHAT_IS_THERE

@@ -38,8 +38,3 @@ void print_builtins(const char *folder)
         printf("%-8s %.*s\n", name, (int)strcspn(description, "\n"), description);
     }
 }
-
-const char *plural(int64_t count)
-{
-    return count == 1 ? "" : "s";
-}

@@ -39,9 +39,7 @@ bool open_up_to_date(struct campaign *campaign, bool must_poll, GError **error)
 bool warn_if_partial(struct store *store, const struct selection *selection, bool names_tag,
                      GError **error)
 {
-    struct selection whole = *selection;
-    whole.where = NULL;
-    SCOPED(progress_report) report = progress_report_new(store, &whole, error);
+    SCOPED(progress_report) report = progress_report_whole(store, selection, error);
     if (report && report->all.at[STAGE_DONE] < report->all.total) {
         g_autofree char *stages = tally_text(&report->all);
         say("not every run is done (%s); see 'campaign status%s%s'", stages,

@@ -4,8 +4,7 @@
 
 #include "scheduler/control/pass.h"
 
-/* Of jobs that were just polled, from cluster to host index. It asks once for each cluster that has
- * a batch in its queue. */
+/* Cluster -> its hosts, for each cluster on which one of these jobs is a queued batch. */
 GHashTable *awaited_survey(const struct pass *pass, const struct backend *backend,
                            const GPtrArray *jobs);
 

@@ -48,8 +48,7 @@ enum {
     IS_WITNESS
 };
 
-/* The worker retries at once, but the last attempt is kept for other hosts, where there can be any.
- */
+/* The worker retries at once, but the last attempt is kept for other hosts, if there can be any. */
 static void add_retries(GString *text, const struct cursor *run, const json_t *allocation)
 {
     const int64_t tries = cursor_integer(run, TRIES) - allocation_can_avoid(allocation);

@@ -138,16 +138,21 @@ static void place_pool(struct store *store, int64_t pool)
         make_block(store, pool, runs);
 }
 
-static bool draft_block(const struct pass *pass, struct drafts *drafts, int64_t block,
-                        GError **error)
+char *block_path(const struct pass *pass, int64_t block, const char *ending)
 {
     g_autofree char *stem =
         SQL_STRING(pass->store, "SELECT pool || '/' || number FROM block WHERE id = ?", block);
+    return campaign_path(pass->campaign, "pools/%s%s", stem ? stem : "", ending);
+}
+
+static bool draft_block(const struct pass *pass, struct drafts *drafts, int64_t block,
+                        GError **error)
+{
+    g_autofree char *path = block_path(pass, block, BLOCK_ENDING);
     g_autoptr(GString) text = block_text(pass->campaign, block);
     SQL_RUN(pass->store, "UPDATE block SET is_written = 1 WHERE id = ?", block);
     if (!store_ok(pass->store, error))
         return false;
-    g_autofree char *path = campaign_path(pass->campaign, "pools/%s" BLOCK_ENDING, stem);
     /* If it is there, an earlier pass was cut off after writing it, and a worker may have it. */
     return g_file_test(path, G_FILE_TEST_EXISTS) ? name_sync(path, error)
                                                  : drafts_add(drafts, path, text, error);

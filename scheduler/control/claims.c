@@ -9,13 +9,6 @@
 
 static const char CONTROLLER[] = "controller";
 
-static char *block_path(const struct pass *pass, int64_t block, const char *ending)
-{
-    g_autofree char *stem =
-        SQL_STRING(pass->store, "SELECT pool || '/' || number FROM block WHERE id = ?", block);
-    return campaign_path(pass->campaign, "pools/%s%s", stem ? stem : "", ending);
-}
-
 /* Whether an open block turns out to have an owner. */
 static bool adopt_claim(const struct pass *pass, int64_t block)
 {

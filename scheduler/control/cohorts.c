@@ -23,14 +23,12 @@ void cohorts_recall(struct store *store)
 
 int64_t cohort_redo_partners(struct store *store, int64_t run)
 {
-    g_autoptr(GArray) partners =
-        SQL_NUMBERS(store,
-                    "SELECT id FROM run WHERE cohort = (SELECT cohort FROM run WHERE id = ?)"
-                    " AND cohort <> 0 AND is_named AND state = 'done'",
-                    run);
-    for (unsigned i = 0; i < partners->len; i++)
-        run_start_afresh(store, id_at(partners, i));
-    return partners->len;
+    return runs_change(
+        SQL_QUERY(store,
+                  "SELECT id FROM run WHERE cohort = (SELECT cohort FROM run WHERE id = ?)"
+                  " AND cohort <> 0 AND is_named AND state = 'done'",
+                  run),
+        run_start_afresh);
 }
 
 #define MEMBERS                                                                                    \

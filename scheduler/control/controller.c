@@ -31,8 +31,7 @@ bool controller_pass(struct campaign *campaign, unsigned flags, struct pass_resu
                         .grace_seconds = grace_seconds(campaign),
                         .must_poll = flags & PASS_POLL,
                         .expects_no_news = flags & PASS_NO_NEWS};
-    /* The poll comes first: only a journal that is read after its job's end is known to be whole.
-     */
+    /* The poll comes first: only a journal read after its job's end is known to be whole. */
     if (!poll_jobs(&pass, error))
         return false;
     const int changes = sqlite3_total_changes(store_connection(pass.store));

@@ -6,6 +6,7 @@
 #include "scheduler/control/reread.h"
 #include "scheduler/control/sickness.h"
 #include "scheduler/control/site.h"
+#include "templates/words.h"
 
 struct enrolment *enrolment_new(void)
 {
@@ -67,8 +68,8 @@ static bool reread(struct enroller *enroller, const struct experiment *experimen
             "Mend the spec, or give --rerun to run them again.",
             experiment->name, cause);
     plan_note(enroller->plan,
-              "%s: %" G_GINT64_FORMAT " %s can't be read this way, and now %s as failed: %s",
-              experiment->name, rereading.spoilt, rereading.spoilt == 1 ? "run" : "runs",
+              "%s: %" G_GINT64_FORMAT " run%s can't be read this way, and now %s as failed: %s",
+              experiment->name, rereading.spoilt, plural(rereading.spoilt),
               rereading.spoilt == 1 ? "counts" : "count", cause);
     return true;
 }
@@ -244,11 +245,11 @@ bool enrol_plan(struct campaign *campaign, struct plan *plan, enum on_change on_
     if (enrolment->all.changed && on_change == CHANGE_REFUSE)
         return input_fail(
             error,
-            "%" G_GINT64_FORMAT " %s of the tag '%s' %s done, but what decides the "
+            "%" G_GINT64_FORMAT " run%s of the tag '%s' %s done, but what decides the "
             "result has changed:\n%s"
             "Nothing was submitted. Give --rerun to run them again, --keep-results to "
             "keep them as they are, or a new --tag to have both.",
-            enrolment->all.changed, enrolment->all.changed == 1 ? "run" : "runs", plan->tag,
+            enrolment->all.changed, plural(enrolment->all.changed), plan->tag,
             enrolment->all.changed == 1 ? "is" : "are", enrolment->changes->str);
     if (!forecast_check(enrolment->forecast, checked, error)
         || !site_keep(campaign->store, enrolment->tag, plan, error))

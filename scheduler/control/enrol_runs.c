@@ -74,9 +74,9 @@ static int64_t find_recipe(struct enroller *enroller, const char *body)
     int64_t id;
     if (recall(&enroller->last_recipe, body, &id))
         return id;
-    id = SQL_NUMBER(enroller->store, "SELECT id FROM recipe WHERE body = ?", body);
-    if (!id && enroller->writes)
-        id = SQL_INSERT(enroller->store, "INSERT INTO recipe (body) VALUES (?)", body);
+    id = enroller->writes
+             ? recipe_enter(enroller->store, body)
+             : SQL_NUMBER(enroller->store, "SELECT id FROM recipe WHERE body = ?", body);
     remember(&enroller->last_recipe, body, id);
     return id;
 }

@@ -37,8 +37,7 @@ bool enroller_visit_run(struct run_visitor *visitor, const struct planned_run *r
 /* Once the sweep's runs have been visited: those that are run again take their partners along. */
 void enroller_redo_partners(struct enroller *enroller);
 
-/* The sweep's stored runs that were not visited are no longer in the spec. Retests are left alone.
- */
+/* The sweep's stored runs that were not visited are no longer in the spec, retests aside. */
 void enroller_drop_unnamed(struct enroller *enroller, int64_t sweep);
 
 #endif

@@ -1,5 +1,4 @@
-/* From attempts' stored output to their stored rows, within what a login node and the store bear.
- */
+/* From attempts' output to their stored rows, within what a login node and the store can bear. */
 #ifndef SCHEDULER_CONTROL_FINDINGS_H
 #define SCHEDULER_CONTROL_FINDINGS_H
 

@@ -17,9 +17,10 @@ static void pool_free(void *data)
 struct forecast *forecast_new(void)
 {
     struct forecast *forecast = g_new(struct forecast, 1);
-    *forecast = (struct forecast){g_ptr_array_new_with_free_func(pool_free),
-                                  g_hash_table_new(g_str_hash, g_str_equal), 0,
-                                  g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL)};
+    *forecast = (struct forecast){
+        .pools = g_ptr_array_new_with_free_func(pool_free),
+        .by_allocation = g_hash_table_new(g_str_hash, g_str_equal),
+        .cohorts = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL)};
     return forecast;
 }
 

@@ -129,13 +129,6 @@ static void block_waiting(struct store *store, int64_t gate, int64_t recipe, con
         run_halt(store, id_at(runs, i), "blocked", cause);
 }
 
-static void restart_each(struct store *store, GArray *runs)
-{
-    for (unsigned i = 0; i < runs->len; i++)
-        run_start_afresh(store, id_at(runs, i));
-    g_array_unref(runs);
-}
-
 /* The gate's runs of one recipe take the hashes that their inputs have now. */
 static bool hash_inputs(const struct pass *pass, int64_t gate, int64_t old, GHashTable *digests)
 {
@@ -157,8 +150,7 @@ static bool hash_inputs(const struct pass *pass, int64_t gate, int64_t old, GHas
         return false;
     }
     g_autofree char *body = recipe_text(recipe);
-    SQL_RUN(store, "INSERT OR IGNORE INTO recipe (body) VALUES (?)", body);
-    const int64_t new = SQL_NUMBER(store, "SELECT id FROM recipe WHERE body = ?", body);
+    const int64_t new = recipe_enter(store, body);
     if (new == old)
         return true;
     g_autoptr(GArray) outdated =
@@ -211,11 +203,11 @@ static void set_gate(const struct pass *pass, int64_t gate, GHashTable *digests)
                    is_open, cause, gate);
     if (has_changed) {
         /* What it had blocked goes on, now that the cause is being tried again. */
-        restart_each(store,
-                     SQL_NUMBERS(store,
-                                 "SELECT run.id FROM run JOIN gate ON gate.id = gate"
-                                 " WHERE gate = ? AND state = 'blocked' AND run.cause = gate.cause",
-                                 gate));
+        runs_change(SQL_QUERY(store,
+                              "SELECT run.id FROM run JOIN gate ON gate.id = gate"
+                              " WHERE gate = ? AND state = 'blocked' AND run.cause = gate.cause",
+                              gate),
+                    run_start_afresh);
         SQL_RUN(store,
                 "UPDATE run SET is_gated = ?1, revoked = CASE WHEN ?1 AND state = 'waiting'"
                 " AND block IS NOT NULL THEN 1 ELSE revoked END WHERE gate = ?2",

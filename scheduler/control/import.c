@@ -4,6 +4,7 @@
 #include "scheduler/control/findings.h"
 #include "scheduler/control/output.h"
 #include "scheduler/control/reread.h"
+#include "scheduler/control/runs.h"
 #include "scheduler/worker/protocol.h"
 
 #include <fcntl.h>
@@ -321,8 +322,7 @@ static bool open_tag(struct importer *importer, const json_t *snapshot, GError *
             " VALUES (?, '{}', '', 0, 1)",
             importer->tag);
     importer->pool = SQL_NUMBER(store, "SELECT id FROM pool WHERE tag = ?", importer->tag);
-    SQL_RUN(store, "INSERT OR IGNORE INTO recipe (body) VALUES ('{}')");
-    importer->recipe = SQL_NUMBER(store, "SELECT id FROM recipe WHERE body = '{}'");
+    importer->recipe = recipe_enter(store, "{}");
     return true;
 }
 

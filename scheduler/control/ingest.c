@@ -5,6 +5,7 @@
 #include "scheduler/plan/script.h"
 #include "scheduler/worker/protocol.h"
 #include "templates/diagnostic.h"
+#include "templates/words.h"
 
 #include <unistd.h>
 
@@ -25,13 +26,7 @@ int64_t worker_enter(struct store *store, const char *name)
                       name, g_ascii_strtoll(rest + (*rest == '.'), NULL, 10), submission, element);
 }
 
-static int by_number(const void *a, const void *b)
-{
-    return strverscmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-/* Only a hint, and taken once: a job that was requeued must not be polled for it again and again.
- */
+/* Only a hint, and taken once, or a requeued job would be polled for it again and again. */
 static void note_early_exit(const struct pass *pass, int64_t submission, const char *folder,
                             const char *name)
 {
@@ -56,7 +51,7 @@ static void look_in_submission(const struct pass *pass, int64_t submission)
             note_early_exit(pass, submission, path, name);
     }
     /* A job's starts get their ids in order. */
-    g_ptr_array_sort(workers, by_number);
+    g_ptr_array_sort(workers, texts_by_number);
     for (unsigned i = 0; i < workers->len; i++)
         worker_enter(pass->store, workers->pdata[i]);
 }
@@ -172,8 +167,7 @@ bool ingest_journals(struct pass *pass, GError **error)
 {
     struct store *store = pass->store;
     store_begin(store);
-    /* A listing has the files of finished jobs too. Without news, only a job's state calls for one.
-     */
+    /* A listing has finished jobs' files too. Without news, only a job's state calls for one. */
     g_autoptr(GArray) submissions = SQL_NUMBERS(
         store,
         "SELECT DISTINCT submission FROM job WHERE state <> 'settled' AND NOT (? AND (state = 'queued'"

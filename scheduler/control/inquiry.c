@@ -2,6 +2,7 @@
 
 #include "db/store/selection.h"
 #include "scheduler/control/pass.h"
+#include "templates/words.h"
 
 /* A trial whose runs are being read. */
 struct open_trial {
@@ -88,7 +89,7 @@ enum { ID, NAME, ROUND, BATCH, POSITION, STATE, CAUSE, ALLOCATION };
 
 static const char *keep_first_line(const struct inquiry *inquiry, const char *text)
 {
-    g_autofree char *line = g_strndup(text, strcspn(text, "\n"));
+    g_autofree char *line = first_line(text);
     return g_string_chunk_insert_const(inquiry->texts, line);
 }
 

@@ -5,18 +5,9 @@
 
 #define RETESTS "SELECT id FROM run WHERE sweep = ?1 AND round AND is_named"
 
-static int64_t for_each_run(struct store *store, const char *sql, int64_t sweep,
-                            void (*change)(struct store *store, int64_t run))
-{
-    g_autoptr(GArray) runs = SQL_NUMBERS(store, sql, sweep);
-    for (unsigned i = 0; i < runs->len; i++)
-        change(store, id_at(runs, i));
-    return runs->len;
-}
-
 static void drop_inquiry(struct store *store, int64_t sweep)
 {
-    for_each_run(store, RETESTS, sweep, run_drop);
+    runs_change(SQL_QUERY(store, RETESTS, sweep), run_drop);
     SQL_RUN(store, "DELETE FROM inquiry WHERE sweep = ?", sweep);
 }
 
@@ -32,10 +23,12 @@ int64_t inquiry_enrol(struct store *store, int64_t id, const struct planned_swee
     g_autofree char *text = moulds ? json_text(moulds) : NULL;
     /* Whole batches, as a part of one would pass for all of it. */
     if (upheaval == UPHEAVAL_EDITED || !judging_flag(sweep->judging, "isolate"))
-        for_each_run(store,
-                     RETESTS " AND batch IN (SELECT batch FROM run WHERE sweep = ?1 AND round"
-                             " AND state IN ('waiting', 'running', 'cancelled'))",
-                     id, run_drop);
+        runs_change(SQL_QUERY(store,
+                              RETESTS
+                              " AND batch IN (SELECT batch FROM run WHERE sweep = ?1 AND round"
+                              " AND state IN ('waiting', 'running', 'cancelled'))",
+                              id),
+                    run_drop);
     const char *source = sweep->source && !sweep->batches->len ? sweep->source->name : NULL;
     const bool is_followed = moulds || judging_flag(sweep->judging, "is_source")
                              || json_array_size(json_object_get(sweep->judging, "judges"));
@@ -43,7 +36,7 @@ int64_t inquiry_enrol(struct store *store, int64_t id, const struct planned_swee
             "REPLACE INTO inquiry (sweep, is_followed, is_open, source, judging, moulds, away)"
             " VALUES (?1, ?2, ?2, ?, ?, ?, (SELECT away FROM inquiry WHERE sweep = ?1))",
             id, is_followed, source, judging, text);
-    return for_each_run(store, RETESTS " AND state = 'cancelled'", id, run_start_afresh);
+    return runs_change(SQL_QUERY(store, RETESTS " AND state = 'cancelled'", id), run_start_afresh);
 }
 
 void inquiries_drop_unplanned(struct store *store, int64_t tag, const struct plan *plan)

@@ -1,6 +1,7 @@
 #include "scheduler/control/inquiry_words.h"
 
 #include "scheduler/plan/judging.h"
+#include "templates/words.h"
 
 #include <math.h>
 
@@ -140,7 +141,7 @@ char *inquiry_summary(const struct inquiry *inquiry)
                 ? "every batch failed, so the command is at fault, and no host is blamed"
                 : "the only batch failed, which may be the command's fault; no host is blamed");
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "%u host%s", inquiry->hosts->len, inquiry->hosts->len == 1 ? "" : "s");
+    g_string_printf(text, "%u host%s", inquiry->hosts->len, plural(inquiry->hosts->len));
     for (enum standing standing = 0; standing < STANDINGS; standing++) {
         if (!inquiry->counts[standing])
             continue;
@@ -155,7 +156,7 @@ char *inquiry_summary(const struct inquiry *inquiry)
     for (enum standing standing = STANDING_BAD; standing <= STANDING_UNSURE; standing++)
         if (links[standing])
             g_string_append_printf(text, "; %u %s link%s", links[standing],
-                                   standing_names[standing], links[standing] == 1 ? "" : "s");
+                                   standing_names[standing], plural(links[standing]));
     if (inquiry->verdicts->has_broken_down)
         g_string_append(text,
                         "; retests stopped, as the command no longer passes even on good hosts");

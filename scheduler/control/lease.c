@@ -2,6 +2,7 @@
 
 #include "db/store/durable.h"
 #include "scheduler/backends/process.h"
+#include "scheduler/control/fresh_stat.h"
 #include "templates/diagnostic.h"
 
 #include <errno.h>
@@ -10,7 +11,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -57,17 +57,10 @@ static enum liveness liveness_of(const char *owner_file)
     return process_liveness(strrchr(owner_file, '/') + 1);
 }
 
-/* In microseconds; 0 if it is gone. NFS asks its server only when a file is opened. */
+/* In microseconds; 0 if it is gone. */
 static int64_t last_beat(const char *owner_file)
 {
-    struct stat status = {0};
-    const int file = open(owner_file, O_RDONLY | O_CLOEXEC);
-    if (file < 0) {
-        stat(owner_file, &status);
-    } else {
-        fstat(file, &status);
-        close(file);
-    }
+    const struct stat status = fresh_stat(owner_file);
     return (int64_t)status.st_mtim.tv_sec * G_USEC_PER_SEC + status.st_mtim.tv_nsec / 1000;
 }
 

@@ -1,11 +1,10 @@
 #include "scheduler/control/lookout.h"
 
+#include "scheduler/control/fresh_stat.h"
 #include "scheduler/plan/script.h"
 #include "scheduler/worker/protocol.h"
 
-#include <fcntl.h>
 #include <sys/inotify.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -64,15 +63,9 @@ static struct sight *sight_at(const GArray *sights, unsigned index)
     return &g_array_index(sights, struct sight, index);
 }
 
-/* NFS asks its server only when a file is opened. */
 static struct sight sight_take(char *path)
 {
-    struct stat status = {0};
-    const int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file >= 0) {
-        fstat(file, &status);
-        close(file);
-    }
+    const struct stat status = fresh_stat(path);
     const int64_t time = (int64_t)status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
     return (struct sight){path, status.st_size, S_ISDIR(status.st_mode) ? time : 0};
 }

@@ -200,12 +200,12 @@ struct moulds *moulds_make(const struct plan *plan, const struct planned_sweep *
     g_autoptr(GArray) node_seconds = g_array_new(FALSE, TRUE, sizeof(double));
     moulds->stored =
         json_pack("{s[]sbs{}}", "texts", "is_shuffled", sweep->experiment->is_shuffled, "sizes");
-    struct moulder moulder = {{.visit = mould_run},
-                              *plan,
-                              sweep,
-                              will_submit,
-                              moulds->stored,
-                              numbers,
+    struct moulder moulder = {.visitor = {.visit = mould_run},
+                              .plan = *plan,
+                              .sweep = sweep,
+                              .will_submit = will_submit,
+                              .stored = moulds->stored,
+                              .numbers = numbers,
                               .node_seconds = g_array_set_size(node_seconds, largest + 2)};
     moulder.plan.notes = notes;
     /* Retests follow whichever points the tag has, though an earlier `submit` chose some. */

@@ -44,10 +44,8 @@ static void cast_run(const struct caster *caster, const json_t *mould, struct pl
     run.kin = json_integer_at(mould, "kin");
     plan_name_run(&run, caster->tag_name, caster->experiment,
                   json_is_true(json_object_get(caster->stored, "is_shuffled")));
-    const char *recipe = text_of(caster, mould, "recipe");
-    SQL_RUN(store, "INSERT OR IGNORE INTO recipe (body) VALUES (?)", recipe);
     g_autofree char *parameters = json_text(run.parameters);
-    const int64_t recipe_id = SQL_NUMBER(store, "SELECT id FROM recipe WHERE body = ?", recipe);
+    const int64_t recipe_id = recipe_enter(store, text_of(caster, mould, "recipe"));
     const int64_t pool = cast_pool(caster, mould, run.hosts);
     /* An earlier spec may have named it, and been edited before it could start. */
     SQL_RUN(

@@ -1,4 +1,4 @@
-/* The stages of a pass, in their order. Each commits its own work, and each can be done again. */
+/* The stages of a pass, and what they share. Each commits its own work, and can be done again. */
 #ifndef SCHEDULER_CONTROL_PASS_H
 #define SCHEDULER_CONTROL_PASS_H
 
@@ -35,17 +35,19 @@ bool place_runs(struct pass *pass, GError **error);
 bool signal_jobs(struct pass *pass, GError **error);
 bool submit_pools(struct pass *pass, GError **error);
 
-/* The row of the worker named "SUBMISSION/ELEMENT.START[.SLOT]", made if new; 0 if it is of no job.
- */
+/* The row of the worker "SUBMISSION/ELEMENT.START[.SLOT]", made if new; 0 if it is of no job. */
 int64_t worker_enter(struct store *store, const char *name);
 
-/* Why the workers of `job`'s last start left: AT_WORK unless all have, and NULL if it has none. */
 #define OWN_ACCORD "('" WHY_NO_WORK "', '" WHY_FULL "', '" WHY_SICK "')"
 #define AT_WORK "at work"
+/* Why the workers of `job`'s last start left: AT_WORK unless all have, and NULL if it has none. */
 #define JOB_FAREWELL                                                                               \
     "(SELECT coalesce(farewell, '" AT_WORK                                                         \
     "') FROM worker WHERE worker.job = job.id ORDER BY start DESC,"                                \
     " farewell IS NOT NULL, farewell IN " OWN_ACCORD ")"
+
+/* Of the block's file with that ending. */
+char *block_path(const struct pass *pass, int64_t block, const char *ending);
 
 /* NULL if there is no such pool, or this version lacks its scheduler. */
 const struct backend *pool_backend(struct store *store, int64_t pool);

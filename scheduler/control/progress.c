@@ -129,6 +129,14 @@ struct progress_report *progress_report_new(struct store *store, const struct se
     return store_ok(store, error) ? g_steal_pointer(&report) : NULL;
 }
 
+struct progress_report *progress_report_whole(struct store *store,
+                                              const struct selection *selection, GError **error)
+{
+    struct selection whole = *selection;
+    whole.where = NULL;
+    return progress_report_new(store, &whole, error);
+}
+
 void progress_report_free(struct progress_report *report)
 {
     g_array_unref(report->experiments);

@@ -46,6 +46,9 @@ struct progress_report {
 
 struct progress_report *progress_report_new(struct store *store, const struct selection *selection,
                                             GError **error);
+/* Without the selection's condition, since one on results would hide the runs that have none. */
+struct progress_report *progress_report_whole(struct store *store,
+                                              const struct selection *selection, GError **error);
 void progress_report_free(struct progress_report *report);
 SCOPED_TYPE(progress_report)
 

@@ -18,8 +18,8 @@ struct rereading {
 void run_take_finding(struct store *store, int64_t run, int64_t attempt,
                       const struct finding *finding);
 
-/* By the stored reading, in the caller's transaction. Spoilt runs fail or, with `reruns`, wait
- * again. */
+/* By the stored reading, in the caller's transaction. Spoilt runs fail; with `reruns`, they wait.
+ */
 bool reread_sweep(struct campaign *campaign, int64_t sweep, bool reruns,
                   struct rereading *rereading, GError **error);
 

@@ -5,6 +5,12 @@
 
 enum { MOST_INTERRUPTIONS = 4 };
 
+int64_t recipe_enter(struct store *store, const char *body)
+{
+    const int64_t known = SQL_NUMBER(store, "SELECT id FROM recipe WHERE body = ?", body);
+    return known ? known : SQL_INSERT(store, "INSERT INTO recipe (body) VALUES (?)", body);
+}
+
 void run_reset(struct store *store, int64_t run)
 {
     SQL_RUN(store,
@@ -22,6 +28,14 @@ void run_start_afresh(struct store *store, int64_t run)
         " WHERE (id = (SELECT home_pool FROM run WHERE id = ?1) OR home = (SELECT home_pool FROM run WHERE id = ?1))"
         " AND (stopped IS NOT NULL OR is_held OR barren_jobs)",
         run);
+}
+
+int64_t runs_change(struct cursor ids, void (*change)(struct store *store, int64_t run))
+{
+    g_autoptr(GArray) runs = cursor_all_integers(ids);
+    for (unsigned i = 0; i < runs->len; i++)
+        change(ids.store, id_at(runs, i));
+    return runs->len;
 }
 
 bool run_halt(struct store *store, int64_t run, const char *state, const char *cause)

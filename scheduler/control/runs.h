@@ -4,10 +4,16 @@
 
 #include "scheduler/control/campaign.h"
 
+/* The id of the recipe with this text, which is stored if it is new. */
+int64_t recipe_enter(struct store *store, const char *body);
+
 /* It waits again, with all of its attempts. A result that it had counts as replaced. */
 void run_reset(struct store *store, int64_t run);
 /* The same, and its pools are no longer held or given up. */
 void run_start_afresh(struct store *store, int64_t run);
+
+/* Changes each run whose id the SQL_QUERY() gives, once all are read. Returns how many. */
+int64_t runs_change(struct cursor ids, void (*change)(struct store *store, int64_t run));
 
 /* An unfinished run ends as 'cancelled' or 'blocked'. Returns whether it was unfinished. */
 bool run_halt(struct store *store, int64_t run, const char *state, const char *cause);

@@ -4,6 +4,7 @@
 #include "db/analysis/stopping.h"
 #include "scheduler/control/pass.h"
 #include "scheduler/control/runs.h"
+#include "templates/words.h"
 
 #include <math.h>
 
@@ -38,7 +39,7 @@ static char *describe_width(const struct keyed_sample *sample)
                              : sample->moments.n < 2 ? g_strdup("no interval")
                                                      : g_strdup("a mean of 0");
     return g_strdup_printf("%s from %zu result%s%s%s", words, sample->moments.n,
-                           sample->moments.n == 1 ? "" : "s", *sample->keys ? ", at " : "",
+                           plural((int64_t)sample->moments.n), *sample->keys ? ", at " : "",
                            sample->keys);
 }
 

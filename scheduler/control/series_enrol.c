@@ -6,14 +6,12 @@
 static void take_back_round(struct store *store, int64_t series, const struct planned_run *run)
 {
     const struct goal *goal = &run->sweep->experiment->goal;
-    g_autoptr(GArray) runs =
-        SQL_NUMBERS(store,
-                    "SELECT run.id FROM series JOIN run ON run.series = series.id"
-                    " WHERE series.id = ? AND (metric <> ? OR within < ?)"
-                    " AND is_named AND NOT attempts AND repeat > ?",
-                    series, goal->metric, goal->within, run->settings->repeats);
-    for (unsigned i = 0; i < runs->len; i++)
-        run_drop(store, id_at(runs, i));
+    runs_change(SQL_QUERY(store,
+                          "SELECT run.id FROM series JOIN run ON run.series = series.id"
+                          " WHERE series.id = ? AND (metric <> ? OR within < ?)"
+                          " AND is_named AND NOT attempts AND repeat > ?",
+                          series, goal->metric, goal->within, run->settings->repeats),
+                run_drop);
 }
 
 struct enrolled_series series_enrol(struct store *store, int64_t sweep, int64_t pool,

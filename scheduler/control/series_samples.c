@@ -1,5 +1,4 @@
-/* From a series' stored rows to samples: as in a summary, a run's rows of equal keys are averaged.
- */
+/* From a series' rows to samples. As in a summary, a run's rows of equal keys are averaged. */
 #include "scheduler/control/series.h"
 
 #include <inttypes.h>

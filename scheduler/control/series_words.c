@@ -1,5 +1,6 @@
 /* Naming the points that never settled. */
 #include "scheduler/control/series.h"
+#include "templates/words.h"
 
 #include <inttypes.h>
 
@@ -36,7 +37,7 @@ void series_tell_of_unsettled(struct store *store, int64_t sweep, GPtrArray *lin
             lines,
             g_strdup_printf(
                 "%s: '%s' never settled within %g%% at %" PRId64 " point%s%s", experiment,
-                cursor_text(&row, 1), 100 * cursor_real(&row, 2), count, count == 1 ? "" : "s",
+                cursor_text(&row, 1), 100 * cursor_real(&row, 2), count, plural(count),
                 cursor_integer(&row, 3) ? "; raise 'max' or 'within', and submit again" : ""));
     }
     SQL_EACH (row, store,

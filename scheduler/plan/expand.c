@@ -284,8 +284,15 @@ bool plan_expand(struct plan *plan, const struct planned_sweep *sweep, struct ru
     g_autoptr(GPtrArray) file_sources = reading_file_sources(experiment->keys);
     g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     SCOPED(pairing) pairing = pairing_new();
-    struct expansion expansion = {plan,     sweep,        experiment, visitor,           deciding,
-                                  settings, file_sources, paths,      .pairing = pairing};
+    struct expansion expansion = {.plan = plan,
+                                  .sweep = sweep,
+                                  .experiment = experiment,
+                                  .visitor = visitor,
+                                  .deciding = deciding,
+                                  .settings = settings,
+                                  .file_sources = file_sources,
+                                  .paths = paths,
+                                  .pairing = pairing};
     grid_rewind(experiment->grid);
     for (json_t *point; (point = grid_next(experiment->grid));)
         if (!expand_point(&expansion, point, error))

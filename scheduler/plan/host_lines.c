@@ -25,7 +25,7 @@ static char *read_text(const char *path, GError **error)
     return bytes ? text_from_saved(bytes, path, error) : NULL;
 }
 
-struct reading {
+struct scanner {
     struct host_lines *file;
     const struct backend *backend;
     GHashTable *known; /* the scheduler's hosts; or NULL */
@@ -34,43 +34,43 @@ struct reading {
 };
 
 /* Gives the line's hosts the scheduler's own names. */
-static bool look_up(const struct reading *reading, struct host_line *line, bool *is_usable,
+static bool look_up(const struct scanner *scanner, struct host_line *line, bool *is_usable,
                     GError **error)
 {
-    for (unsigned i = 0; reading->known && i < line->names->len; i++) {
-        const struct host *host = host_index_find(reading->known, line->names->pdata[i]);
+    for (unsigned i = 0; scanner->known && i < line->names->len; i++) {
+        const struct host *host = host_index_find(scanner->known, line->names->pdata[i]);
         if (!host)
             return input_fail(error, "%s has no host '%s'; correct it, or take it off the list",
-                              reading->backend->name, (const char *)line->names->pdata[i]);
+                              scanner->backend->name, (const char *)line->names->pdata[i]);
         g_free(line->names->pdata[i]);
         line->names->pdata[i] = g_strdup(host->name);
         *is_usable &= !host->trouble;
-        if (host->trouble && g_hash_table_add(reading->left_out, host->name))
-            g_ptr_array_add(reading->file->notes, g_strdup_printf("left out %s, which was %s",
+        if (host->trouble && g_hash_table_add(scanner->left_out, host->name))
+            g_ptr_array_add(scanner->file->notes, g_strdup_printf("left out %s, which was %s",
                                                                   host->name, host->trouble));
     }
     return true;
 }
 
-static bool add_line(struct reading *reading, const char *text, struct place place, GError **error)
+static bool add_line(struct scanner *scanner, const char *text, struct place place, GError **error)
 {
     SCOPED(host_line) line = g_new(struct host_line, 1);
     *line = (struct host_line){g_strdup(text), g_ptr_array_new_with_free_func(g_free)};
     bool is_usable = true;
     if (!hostlist_read_file(text, place.file, line->names, error))
         return false;
-    if (!look_up(reading, line, &is_usable, error))
+    if (!look_up(scanner, line, &is_usable, error))
         return input_locate(error, place);
-    if (line->names->len > 1 && !reading->has_warned) {
+    if (line->names->len > 1 && !scanner->has_warned) {
         g_autofree char *prefix = place_prefix(place);
-        g_ptr_array_add(reading->file->notes,
+        g_ptr_array_add(scanner->file->notes,
                         g_strdup_printf("%swarning: this line names %u hosts, but counts as one; "
                                         "give each host a line",
                                         prefix, line->names->len));
-        reading->has_warned = true;
+        scanner->has_warned = true;
     }
     if (line->names->len && is_usable)
-        g_ptr_array_add(reading->file->lines, g_steal_pointer(&line));
+        g_ptr_array_add(scanner->file->lines, g_steal_pointer(&line));
     return true;
 }
 
@@ -90,10 +90,10 @@ struct host_lines *host_lines_read(const char *path, const struct backend *backe
         return NULL;
     g_autoptr(GHashTable) known = hosts ? host_index_new(hosts) : NULL;
     g_autoptr(GHashTable) left_out = g_hash_table_new(g_str_hash, g_str_equal);
-    struct reading reading = {file, backend, known, left_out, false};
+    struct scanner scanner = {file, backend, known, left_out, false};
     struct place place = {path, 1, 1};
     for (char *rest = text, *line; (line = strsep(&rest, "\n")); place.line++)
-        if (*line && !add_line(&reading, line, place, error))
+        if (*line && !add_line(&scanner, line, place, error))
             return NULL;
     return g_steal_pointer(&file);
 }

@@ -20,8 +20,7 @@ struct host_lines *host_lines_read(const char *path, const struct backend *backe
 void host_lines_free(struct host_lines *file);
 SCOPED_TYPE(host_lines)
 
-/* The lines from `from` up to `to`: as a file's text, and as hosts, once each and joined by commas.
- */
+/* The lines from `from` up to `to`: as a file's text, and as distinct hosts joined by commas. */
 char *host_lines_text(const struct host_lines *file, unsigned from, unsigned to);
 char *host_lines_names(const struct host_lines *file, unsigned from, unsigned to);
 

@@ -85,8 +85,10 @@ bool inputs_hash_again(json_t *recipe, const char *folder, GHashTable *digests, 
     const char *key;
     json_t *value;
     void *next;
-    json_object_foreach_safe(recipe, next, key, value) if (g_str_has_prefix(key, INPUT_KEY_PREFIX))
-        json_object_del(recipe, key);
+    json_object_foreach_safe (recipe, next, key, value) {
+        if (g_str_has_prefix(key, INPUT_KEY_PREFIX))
+            json_object_del(recipe, key);
+    }
     size_t index;
     json_array_foreach (json_object_get(recipe, "inputs"), index, value)
         if (!inputs_hash(recipe, json_string_value(value), folder, digests, error))

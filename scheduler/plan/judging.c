@@ -8,7 +8,7 @@
 
 enum { USUAL_TOLERANCE_PERCENT = 20, MOST_JUDGES = 100 };
 
-struct bench {
+struct judge_context {
     struct bindings vars;
     const struct batch_rule *rule;
     const struct known_columns *columns;
@@ -73,16 +73,16 @@ bool judging_check_sources(const struct spec *spec, GError **error)
     return true;
 }
 
-static bool put_metric(const struct bench *bench, const struct node *node, json_t *judge,
+static bool put_metric(const struct judge_context *context, const struct node *node, json_t *judge,
                        GError **error)
 {
     const struct node *metric = node_get(node, "metric");
     if (!metric)
         return input_fail_at(error, node->place, "this judge has no 'metric'; name a column");
-    g_autofree char *name = value_text(metric, &bench->vars, error);
-    if (!name || !known_columns_check(bench->columns, name, metric->place, error))
+    g_autofree char *name = value_text(metric, &context->vars, error);
+    if (!name || !known_columns_check(context->columns, name, metric->place, error))
         return false;
-    const struct column *column = rows_find_column(bench->columns->declared, name);
+    const struct column *column = rows_find_column(context->columns->declared, name);
     json_put_text(judge, "metric", name);
     json_put_text(judge, "better",
                   g_str_equal(name, "run_seconds") ? "lower"
@@ -91,18 +91,18 @@ static bool put_metric(const struct bench *bench, const struct node *node, json_
     if (!put_direction(node, judge, error))
         return false;
     return json_object_get(judge, "better")
-           || (bench->columns->is_open && (!column || column->role == ROLE_PARSED))
+           || (context->columns->is_open && (!column || column->role == ROLE_PARSED))
            || input_fail_at(
                error, metric->place,
                "nothing says whether more '%s' is better; add better: higher or better: lower",
                name);
 }
 
-static bool put_tolerance(const struct bench *bench, const struct node *node, json_t *judge,
-                          GError **error)
+static bool put_tolerance(const struct judge_context *context, const struct node *node,
+                          json_t *judge, GError **error)
 {
     double share = USUAL_TOLERANCE_PERCENT / 100.0;
-    if (!value_share_at(node, "tolerance", &bench->vars, &share, error))
+    if (!value_share_at(node, "tolerance", &context->vars, &share, error))
         return false;
     if (share >= 1 && g_strcmp0(json_text_at(judge, "better"), "higher") == 0)
         return input_fail_at(error, node_get(node, "tolerance")->place,
@@ -112,7 +112,7 @@ static bool put_tolerance(const struct bench *bench, const struct node *node, js
     return true;
 }
 
-static bool put_pair(const struct bench *bench, const struct node *node, json_t *judge,
+static bool put_pair(const struct judge_context *context, const struct node *node, json_t *judge,
                      GError **error)
 {
     if (!node)
@@ -121,10 +121,10 @@ static bool put_pair(const struct bench *bench, const struct node *node, json_t 
         return input_fail_at(
             error, node->place,
             "'between' takes the two columns that name a pair's hosts, as in [host_a, host_b]");
-    if (bench->rule->size < 2)
+    if (context->rule->size < 2)
         return input_fail_at(error, node->place, "a batch of one host has no pairs; raise 'batch'");
     for (unsigned i = 0; i < 2; i++)
-        if (!known_columns_check(bench->columns, node_item(node, i)->text,
+        if (!known_columns_check(context->columns, node_item(node, i)->text,
                                  node_item(node, i)->place, error))
             return false;
     json_object_set_new(judge, "between", texts_from_node(node));
@@ -142,14 +142,14 @@ static bool add_judges(const struct spec *spec, const struct experiment *experim
     SCOPED(known_columns) columns = known_columns_new(experiment, error);
     if (!columns)
         return false;
-    const struct bench bench = {bindings_of(NULL, NULL, spec->vars), rule, columns};
+    const struct judge_context context = {bindings_of(NULL, NULL, spec->vars), rule, columns};
     const struct node *node;
     for (unsigned i = 0; (node = node_each(all, i)); i++) {
         json_t *judge = json_object();
         json_array_append_new(judges, judge);
-        if (!schema_check_judge(node, error) || !put_metric(&bench, node, judge, error)
-            || !put_tolerance(&bench, node, judge, error)
-            || !put_pair(&bench, node_get(node, "between"), judge, error))
+        if (!schema_check_judge(node, error) || !put_metric(&context, node, judge, error)
+            || !put_tolerance(&context, node, judge, error)
+            || !put_pair(&context, node_get(node, "between"), judge, error))
             return false;
     }
     return true;

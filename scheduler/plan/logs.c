@@ -1,6 +1,7 @@
 #include "scheduler/plan/logs.h"
 
 #include "scheduler/plan/input_file.h"
+#include "scheduler/plan/spec.h"
 #include "scheduler/worker/protocol.h"
 #include "templates/diagnostic.h"
 
@@ -91,7 +92,7 @@ static bool visit(const struct walk *walk, const char *folder, const char *entry
     const bool is_folder = lstat(path, &status) == 0 && S_ISDIR(status.st_mode);
     if (*entry == '.')
         leave_out(add_log(walk, name), false, "is hidden", NULL);
-    else if (is_folder && g_str_has_suffix(entry, ".campaign"))
+    else if (is_folder && g_str_has_suffix(entry, STATE_ENDING))
         leave_out(add_log(walk, name), false, "is a state folder", NULL);
     else
         return is_folder ? walk_folder(walk, name, error)

@@ -81,8 +81,7 @@ static void mark_needed(const struct spec *spec, const struct experiment *experi
         mark_needed(spec, spec_find_experiment(spec, name), planned);
 }
 
-/* Which runs it will have is not known yet, so it takes all of the experiments that it waits for.
- */
+/* Its runs are not known yet, so it takes the whole of each experiment that it waits for. */
 static void select_forerunners(const struct spec *spec, const struct experiment *experiment,
                                GHashTable *selected)
 {

@@ -18,8 +18,7 @@ struct settings {
     const struct backend *backend;
     int64_t seconds;      /* 0: no limit */
     int64_t most_seconds; /* the last entry of `time`; 0 where the spec leaves it to the default */
-    char *ladder; /* JSON, with the lists "seconds" and "memory_mib"; NULL if neither key has a list
-                   */
+    char *ladder;         /* JSON with the lists "seconds" and "memory_mib"; NULL without a list */
     bool has_hooks;
     int64_t tries;
     int64_t repeats;

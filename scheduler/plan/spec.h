@@ -4,6 +4,9 @@
 
 #include "scheduler/plan/grid.h"
 
+/* A spec's state folder has its stem, and this. */
+#define STATE_ENDING ".campaign"
+
 /* As typed. All but the path may be NULL. */
 struct spec_request {
     char *path;

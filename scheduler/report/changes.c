@@ -42,15 +42,16 @@ static void add_rows(struct chapter *chapter, const struct comparison_table *tab
     SCOPED(aligned) aligned = table_of_comparison(table, sides);
     for (unsigned i = from; i < MIN(to, from + MOST_TABLE_ROWS); i++)
         table_add_comparison_row(aligned, table, rows->pdata[i]);
-    chapter_table(chapter, aligned,
-                  (struct table_view){is_folded ? same : NULL,
-                                      is_folded ? FOLDED : UNFOLDED,
-                                      to - from,
-                                      "campaign compare",
-                                      true,
-                                      {labels + VERDICT_AFTER_LABELS, labels + CHANGE_AFTER_LABELS,
-                                       labels + METRIC_AFTER_LABELS},
-                                      3});
+    chapter_table(
+        chapter, aligned,
+        (struct table_view){.caption = is_folded ? same : NULL,
+                            .folding = is_folded ? FOLDED : UNFOLDED,
+                            .rows_in_all = to - from,
+                            .source = "campaign compare",
+                            .has_verdicts = true,
+                            .leading = {labels + VERDICT_AFTER_LABELS, labels + CHANGE_AFTER_LABELS,
+                                        labels + METRIC_AFTER_LABELS},
+                            .leading_count = 3});
 }
 
 static void add_disparities(struct chapter *chapter, const struct comparison_table *table,
@@ -143,13 +144,12 @@ static void glance_at_changes(const struct draft *draft, struct chapter *chapter
 /* The rest of the page is about B, so nothing else would tell. */
 static bool note_if_partial(const struct draft *draft, struct chapter *chapter, GError **error)
 {
-    struct selection whole = *draft->request->comparison->selections[0];
-    whole.where = NULL;
-    SCOPED(progress_report) progress = progress_report_new(draft->store, &whole, error);
+    const struct selection *baseline = draft->request->comparison->selections[0];
+    SCOPED(progress_report) progress = progress_report_whole(draft->store, baseline, error);
     if (progress && progress->all.at[STAGE_DONE] < progress->all.total) {
         g_autofree char *stages = tally_text(&progress->all);
         draft_glance(draft, TONE_DOUBT, chapter->id, "Baseline", "Not every run of %s is done: %s.",
-                     chapter_brief(chapter, whole.tag_name), stages);
+                     chapter_brief(chapter, baseline->tag_name), stages);
     }
     return progress != NULL;
 }

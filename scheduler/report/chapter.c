@@ -1,6 +1,7 @@
 #include "scheduler/report/chapter.h"
 
 #include "db/store/value.h"
+#include "templates/words.h"
 
 enum { MOST_BRIEF_CHARACTERS = 200, MOST_PROSE_CHARACTERS = 4000 };
 /* "&quot;" */
@@ -9,8 +10,12 @@ enum { LONGEST_ESCAPE = 6 };
 struct chapter *chapter_new(const char *id, const char *title, size_t allowance)
 {
     struct chapter *chapter = g_new(struct chapter, 1);
-    *chapter = (struct chapter){id,        title, g_string_new(NULL),      allowance,
-                                allowance, false, g_string_chunk_new(4096)};
+    *chapter = (struct chapter){.id = id,
+                                .title = title,
+                                .html = g_string_new(NULL),
+                                .allowance = allowance,
+                                .limit = allowance,
+                                .texts = g_string_chunk_new(4096)};
     return chapter;
 }
 
@@ -23,7 +28,12 @@ void chapter_free(struct chapter *chapter)
 
 void chapter_share(struct chapter *chapter, unsigned sharers)
 {
-    chapter->limit = chapter->allowance;
+    chapter_share_up_to(chapter, chapter->allowance, sharers);
+}
+
+void chapter_share_up_to(struct chapter *chapter, size_t end, unsigned sharers)
+{
+    chapter->limit = end;
     chapter->limit = chapter->html->len + chapter_room(chapter) / sharers;
 }
 
@@ -128,6 +138,6 @@ const char *chapter_count(struct chapter *chapter, size_t count)
 const char *chapter_counted(struct chapter *chapter, size_t count, const char *noun)
 {
     g_autofree char *text =
-        g_strconcat(chapter_count(chapter, count), " ", noun, count == 1 ? "" : "s", NULL);
+        g_strconcat(chapter_count(chapter, count), " ", noun, plural((int64_t)count), NULL);
     return g_string_chunk_insert(chapter->texts, text);
 }

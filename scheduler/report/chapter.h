@@ -22,6 +22,8 @@ SCOPED_TYPE(chapter)
 
 /* What follows may use its share of the room that is left, where so many are yet to be added. */
 void chapter_share(struct chapter *chapter, unsigned sharers);
+/* The same, of the room up to a length of `end`. */
+void chapter_share_up_to(struct chapter *chapter, size_t end, unsigned sharers);
 size_t chapter_room(const struct chapter *chapter);
 
 /* Escapes the arguments. This is for tags and short texts, so it is never left out. */

@@ -1,6 +1,7 @@
 /* The chapter on failures: each cause, with an example. */
 #include "scheduler/control/output.h"
 #include "scheduler/report/draft.h"
+#include "templates/words.h"
 
 enum { MOST_CAUSES = 20, MOST_EXAMPLE_CHARACTERS = 4000 };
 
@@ -11,11 +12,6 @@ static int by_weight(const void *a, const void *b)
     if (first->stage != second->stage)
         return first->stage < second->stage ? -1 : 1;
     return (first->runs < second->runs) - (first->runs > second->runs);
-}
-
-static char *first_line(const char *text)
-{
-    return g_strndup(text, strcspn(text, "\n"));
 }
 
 static char *example_place(struct store *store, const struct setback *setback)

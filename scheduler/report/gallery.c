@@ -110,8 +110,7 @@ bool gallery_add(struct gallery *gallery, struct chapter *chapter, int64_t sweep
     chapter_add(chapter, "<div class=\"figures\">\n");
     for (unsigned i = 0; i < own->len && !gallery->lacks_gnuplot; i++) {
         g_autoptr(GError) fault = NULL;
-        chapter->limit = end;
-        chapter->limit = chapter->html->len + chapter_room(chapter) / (own->len - i);
+        chapter_share_up_to(chapter, end, own->len - i);
         add_figure(chapter, own->pdata[i], &fault);
         chapter->limit = limit;
         if (fault)

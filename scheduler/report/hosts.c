@@ -4,7 +4,7 @@
 #include "scheduler/report/draft.h"
 #include "scheduler/report/matrix.h"
 
-enum { HOST_VERDICTS = 1, LINK_VERDICTS = 2 };
+enum { HOST_VERDICT_COLUMN = 1, LINK_VERDICT_COLUMN = 2 };
 
 static const enum standing worst_first[] = {STANDING_BAD, STANDING_UNSURE, STANDING_UNTESTED};
 
@@ -16,16 +16,15 @@ static void add_hosts(struct chapter *chapter, const struct inquiry *inquiry, bo
             if (inquiry->verdicts->hosts[i].standing == (are_good ? STANDING_GOOD : worst_first[k]))
                 listing_add_host(listing, inquiry, i);
     SCOPED(aligned) table = listing_for_people(listing);
-    chapter_table(
-        chapter, table,
-        (struct table_view){are_good ? chapter_counted(chapter, aligned_rows(table), "good host")
-                                     : "Hosts that are not cleared",
-                            are_good ? FOLDED : UNFOLDED,
-                            0,
-                            "campaign hosts",
-                            true,
-                            {HOST_VERDICTS},
-                            1});
+    chapter_table(chapter, table,
+                  (struct table_view){.caption = are_good ? chapter_counted(
+                                                     chapter, aligned_rows(table), "good host")
+                                                          : "Hosts that are not cleared",
+                                      .folding = are_good ? FOLDED : UNFOLDED,
+                                      .source = "campaign hosts",
+                                      .has_verdicts = true,
+                                      .leading = {HOST_VERDICT_COLUMN},
+                                      .leading_count = 1});
 }
 
 static void add_links(struct chapter *chapter, const struct inquiry *inquiry)
@@ -38,13 +37,11 @@ static void add_links(struct chapter *chapter, const struct inquiry *inquiry)
                 listing_add_link(listing, inquiry, &g_array_index(links, struct link_verdict, i));
     SCOPED(aligned) table = listing_for_people(listing);
     chapter_table(chapter, table,
-                  (struct table_view){"Slow links between good hosts",
-                                      UNFOLDED,
-                                      0,
-                                      "campaign hosts --links",
-                                      true,
-                                      {LINK_VERDICTS},
-                                      1});
+                  (struct table_view){.caption = "Slow links between good hosts",
+                                      .source = "campaign hosts --links",
+                                      .has_verdicts = true,
+                                      .leading = {LINK_VERDICT_COLUMN},
+                                      .leading_count = 1});
 }
 
 static void add_inquiry(struct chapter *chapter, const struct inquiry *inquiry, unsigned sharers)

@@ -72,8 +72,7 @@ static void take_ends(struct matrix *matrix, const struct loss *link)
             matrix->hosts[matrix->size++] = ends[i];
 }
 
-/* A slow link's neighbours show whether it or a host is to blame. Returns how many links it holds.
- */
+/* A slow link's neighbours show whether it or a host is to blame. Returns the links it holds. */
 static unsigned fill(struct matrix *matrix, const GArray *links)
 {
     for (unsigned i = 0; i < links->len && matrix->size < MOST_HOSTS_ACROSS; i++) {

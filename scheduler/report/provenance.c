@@ -4,6 +4,7 @@
 #include "scheduler/plan/duration.h"
 #include "scheduler/plan/inputs.h"
 #include "scheduler/report/draft.h"
+#include "templates/words.h"
 
 #include <math.h>
 
@@ -20,16 +21,11 @@ static const struct {
     {"modules", "modules"},
 };
 
-static int by_text(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static void add_values(struct chapter *chapter, const char *label, json_t *values, const char *gap)
 {
     g_autoptr(GPtrArray) all = g_ptr_array_new();
     json_list_keys(values, all);
-    g_ptr_array_sort(all, by_text);
+    g_ptr_array_sort(all, texts_by_bytes);
     g_autoptr(GString) text = g_string_new(NULL);
     for (unsigned i = 0; i < MIN(all->len, MOST_VALUES); i++) {
         g_autofree char *value = g_strdelimit(g_strdup(all->pdata[i]), "\n", ' ');

@@ -1,5 +1,5 @@
 /* Has the chapters written, and puts them into the template. */
-#include "scheduler/plan/document.h"
+#include "scheduler/plan/spec.h"
 #include "scheduler/report/draft.h"
 #include "templates/builtin.h"
 #include "templates/render.h"
@@ -44,7 +44,7 @@ void draft_glance(const struct draft *draft, enum tone tone, const char *id, con
 char *report_name(const struct campaign *campaign)
 {
     char *name = g_filename_display_basename(campaign->folder);
-    if (g_str_has_suffix(name, ".campaign"))
+    if (g_str_has_suffix(name, STATE_ENDING))
         *strrchr(name, '.') = '\0';
     return name;
 }
@@ -126,10 +126,7 @@ char *report_page(const struct report_request *request, GError **error)
 {
     struct store *store = request->campaign->store;
     const struct selection *selection = request->selection;
-    /* A condition on results would hide the runs that have none. */
-    struct selection whole = *selection;
-    whole.where = NULL;
-    SCOPED(progress_report) progress = progress_report_new(store, &whole, error);
+    SCOPED(progress_report) progress = progress_report_whole(store, selection, error);
     if (!progress)
         return NULL;
     g_autoptr(json_t) snapshot = NULL;

@@ -171,8 +171,7 @@ void tables_add(struct chapter *chapter, const struct digest *digest, const GPtr
         add_ranges(chapter, digest, ranges, count);
     for (unsigned i = 0; i < groups; i++) {
         const unsigned from = i * METRICS_SIDE_BY_SIDE;
-        chapter->limit = limit;
-        chapter->limit = chapter->html->len + chapter_room(chapter) / (groups - i + 1);
+        chapter_share_up_to(chapter, limit, groups - i + 1);
         add_means(
             chapter, digest, (struct group){ranges, from, MIN(count, from + METRICS_SIDE_BY_SIDE)},
             digest->has_repeats ? "Means, with their 95% intervals" : "Results of single runs");

@@ -27,8 +27,7 @@ struct outcome {
     unsigned most_rounds;
 };
 
-/* The least count at which a noisy point's interval, given its true spread, is within the target.
- */
+/* The least count at which a noisy point's interval, at its true spread, is within the target. */
 size_t settling_fixed_count(const struct noisy_grid *grid);
 
 /* With `least` equal to `most`, that is a fixed count. */

@@ -1,8 +1,8 @@
 /*
  * Preloaded, it gives a program the file system or the fate that these variables ask for.
  *
- *   FAULT_LOCKS   "local": fcntl locks exclude only the same host. A number: they fail with that
- * errno. FAULT_AT      N: the fault comes just before the Nth durable write of this one process.
+ *   FAULT_LOCKS   "local": fcntl locks exclude only the same host. A number: the errno of each.
+ *   FAULT_AT      N: the fault comes just before the Nth durable write of this one process.
  *   FAULT_ON      ENDING: only writes to such a path count.
  *   FAULT         "kill", "stop", or "full": from then on, whatever needs room fails.
  *   FAULT_TRACE   a file that gets a line for each write that counts.
