@@ -64,6 +64,31 @@ is_finished() {
     [[ $(campaign status --json | jq .finished) == true ]]
 }
 
+status_has() {
+    [[ $(campaign status) == *"$1"* ]]
+}
+
+caveats() {
+    campaign status --json | jq -r '.caveats[]'
+}
+
+# verdicts [COLUMNS [OPTION]]: "n1,bad n2,good ..."
+verdicts() {
+    campaign hosts --format csv "${@:2}" 2>/dev/null | tail -n +2 | cut -d , -f "${1:-2,3}" | paste -sd ' '
+}
+
+# spec LINE...: writes s.yaml, with a command unless the lines have one.
+spec() {
+    printf '%s\n' "$@" >s.yaml
+    [[ $* == *run:* ]] || echo 'run: touch ran' >>s.yaml
+}
+
+# write_script NAME LINE...
+write_script() {
+    printf '%s\n' '#!/bin/bash' "${@:2}" >"$1"
+    chmod +x "$1"
+}
+
 # Each run notes its start, then waits until the file `go` exists.
 write_gated_spec() {
     cat >s.yaml <<EOF
@@ -79,6 +104,16 @@ EOF
 
 has_started() {
     [[ -e started && $(wc -l <started) -ge $1 ]]
+}
+
+# workers_have_left COUNT: by their journals, as a command would make a pass.
+workers_have_left() {
+    (($(cat s.campaign/jobs/*/*.journal 2>/dev/null | grep -c '"bye"') >= $1))
+}
+
+# is_gone PID: a zombie counts as gone.
+is_gone() {
+    [[ $1 && $(ps -o stat= -p "$1") != [!Z]* ]]
 }
 
 is_sanitized() {

@@ -4,8 +4,8 @@
 
 load setup
 
-# spec [LINE...]: a usual spec, in which each line replaces the one of its key.
-spec() {
+# usual_spec [LINE...]: a usual spec, in which each line replaces the one of its key.
+usual_spec() {
     printf '%s\n' "$@" 'grid: {n: [1, 2]}' 'vars: {k: 10, unused: 0}' "metrics: {a: 'a=(\\d+)'}" \
         'run: echo $n >>ran; echo "a=$((n * k)) b=$((n + k))"' | awk -F: '!seen[$1]++' >s.yaml
 }
@@ -19,7 +19,7 @@ ran() {
 
 # first [LINE...]: runs the usual spec, with those lines, to a good end.
 first() {
-    spec "$@"
+    usual_spec "$@"
     campaign submit --wait
     rm ran
 }
@@ -36,11 +36,11 @@ jobs_so_far() {
     has "$output" 'nothing new to run'
     same "$before" "$(campaign export)"
     same 1 "$(jobs_so_far)"
-    spec 'grid: {n: [1, 5, 2]}'
+    usual_spec 'grid: {n: [1, 5, 2]}'
     has "$(campaign plan)" '3 runs, 1 new, 2 done'
     campaign submit --wait
     same 5 "$(ran)"
-    spec 'grid: {n: [1, 5, 2]}' 'repeats: 2'
+    usual_spec 'grid: {n: [1, 5, 2]}' 'repeats: 2'
     campaign submit --wait
     same '1 5 2' "$(ran)"
     same '1,1 1,2 5,1 5,2 2,1 2,2' "$(exported n,repeat)"
@@ -48,7 +48,7 @@ jobs_so_far() {
 
 @test "what doesn't decide a result may change freely" {
     first 'grid: {n: [1, 2], m: 0}'
-    spec 'grid: {m: 0, n: [2, 1]}' 'vars: {k: 10, unused: 1}' 'description: new' 'time: 5m' 'attempts: 9' \
+    usual_spec 'grid: {m: 0, n: [2, 1]}' 'vars: {k: 10, unused: 1}' 'description: new' 'time: 5m' 'attempts: 9' \
         'order: shuffled' 'job: {max_jobs: 2, account: other}'
     campaign submit --wait
     same '' "$(ran)"
@@ -57,13 +57,13 @@ jobs_so_far() {
 
 @test "changed metrics, derive and parse read the stored output again, with no job" {
     first
-    spec "metrics: {b: 'b=(\\d+)'}" 'derive: {c: b + unused}'
+    usual_spec "metrics: {b: 'b=(\\d+)'}" 'derive: {c: b + unused}'
     run -0 campaign submit --wait
     has "$output" 'read the stored output of 2 runs again'
     same ',11,11 ,12,12' "$(exported a,b,c)"
     campaign submit --wait --set unused=100
     same '111 112' "$(sql 'SELECT c FROM results_s')"
-    spec 'metrics: {}' "parse: {regex: '(?<key>\\w)=(?<value>\\d+)'}"
+    usual_spec 'metrics: {}' "parse: {regex: '(?<key>\\w)=(?<value>\\d+)'}"
     campaign submit --wait
     same 'a,10 b,11 a,20 b,12' "$(exported key,value)"
     same 1 "$(jobs_so_far)"
@@ -71,11 +71,11 @@ jobs_so_far() {
 
 @test "a changed check fails done runs, or clears failed ones, with no job" {
     first
-    spec 'check: a < 15'
+    usual_spec 'check: a < 15'
     run -1 campaign submit --wait
     same 1 "$(exported n)"
     same 2 "$(exported n --failed)"
-    spec 'check: a < 25'
+    usual_spec 'check: a < 25'
     run -0 campaign submit --wait
     lacks "$output" failed
     same '1 2' "$(exported n)"
@@ -83,11 +83,11 @@ jobs_so_far() {
 }
 
 @test "a mended metric rescues failed runs, and a broken one changes nothing" {
-    spec "metrics: {a: 'A=(\\d+)'}" 'attempts: 1'
+    usual_spec "metrics: {a: 'A=(\\d+)'}" 'attempts: 1'
     run -1 campaign submit --wait
-    spec 'attempts: 1'
+    usual_spec 'attempts: 1'
     campaign submit --wait
-    spec "metrics: {a: 'A=(\\d+)'}"
+    usual_spec "metrics: {a: 'A=(\\d+)'}"
     run -2 campaign submit --wait
     has "$output" "s.yaml:1:10: no stored output of 's' can be read this way"
     same '10 20' "$(exported a)"
@@ -98,10 +98,10 @@ jobs_so_far() {
     local command='run: echo $n >>ran; echo "a=$n b=7" | tee one >two'
     first "$command" "metrics: {a: {regex: 'a=(.)', from: one}}"
     rm one two
-    spec "$command" "metrics: {b: {regex: 'b=(.)', from: one}}"
+    usual_spec "$command" "metrics: {b: {regex: 'b=(.)', from: one}}"
     campaign submit --wait
     same '7 7' "$(exported b)"
-    spec "$command" "metrics: {a: {regex: 'a=(.)', from: two}}"
+    usual_spec "$command" "metrics: {a: {regex: 'a=(.)', from: two}}"
     run -2 campaign submit --wait
     has "$output" --rerun
     run -0 campaign submit --wait --rerun
@@ -112,7 +112,7 @@ jobs_so_far() {
 @test "a change in what decides done results stops submit, which shows it" {
     first
     stops() {
-        spec "$1"
+        usual_spec "$1"
         run -2 campaign submit --wait
         has "$output" "$2"
     }
@@ -131,7 +131,7 @@ jobs_so_far() {
 
 @test "the change of each experiment is shown" {
     first 'experiments: {x: {env: {A: 1}}, y: {env: {B: 1}}}'
-    spec 'experiments: {x: {env: {A: 2}}, y: {env: {B: 2}}}'
+    usual_spec 'experiments: {x: {env: {A: 2}}, y: {env: {B: 2}}}'
     run -2 campaign submit --wait
     has "$output" 'env.A of x'
     has "$output" 'env.B of y'
@@ -148,7 +148,7 @@ jobs_so_far() {
 
 @test "--keep-results keeps them for good, and new runs take the new spec" {
     first
-    spec 'grid: {n: [1, 2, 3]}' 'vars: {k: 100}'
+    usual_spec 'grid: {n: [1, 2, 3]}' 'vars: {k: 100}'
     run -0 campaign submit --wait --keep-results
     has "$output" 'kept the results of 2 runs'
     campaign submit --wait
@@ -164,22 +164,22 @@ jobs_so_far() {
 }
 
 @test "failed runs wait for retry while the spec is unchanged, and run again once it changes" {
-    spec 'attempts: 1' 'grid: {n: 1}' 'run: echo $n >>ran; false'
+    usual_spec 'attempts: 1' 'grid: {n: 1}' 'run: echo $n >>ran; false'
     run -1 campaign submit --wait
     run -1 campaign submit --wait
     has "$output" "1 failed run is left as before; 'campaign retry'"
-    spec 'attempts: 1' 'grid: {n: 1}' 'run: echo $n >>ran; false' 'derive: {b: a}'
+    usual_spec 'attempts: 1' 'grid: {n: 1}' 'run: echo $n >>ran; false' 'derive: {b: a}'
     run -1 campaign submit --wait
     has "$output" "'campaign retry'"
     same 1 "$(ran)"
-    spec 'attempts: 1' 'grid: {n: 1}'
+    usual_spec 'attempts: 1' 'grid: {n: 1}'
     campaign submit --wait
     same 10,2 "$(exported a,run_attempts)"
 }
 
 @test "runs that are not yet done take the new spec" {
     mkfifo gate
-    spec 'run: echo $n >>ran; ((k > 10)) || read -r <gate; echo a=$((n * k))'
+    usual_spec 'run: echo $n >>ran; ((k > 10)) || read -r <gate; echo a=$((n * k))'
     campaign submit
     eventually test -s ran
     campaign submit --wait --set k=100
@@ -189,13 +189,13 @@ jobs_so_far() {
 
 @test "dropped points are kept for --all, and come back read in the present way" {
     first
-    spec 'grid: {n: 1}' "metrics: {b: 'b=(\\d+)'}"
+    usual_spec 'grid: {n: 1}' "metrics: {b: 'b=(\\d+)'}"
     run -0 campaign submit --wait
     has "$output" '1 earlier run is no longer in the spec'
     same 1 "$(exported n)"
     same '1,,11,done 2,20,,dropped' "$(exported n,a,b,run_state --all)"
     runs_are total 1
-    spec "metrics: {b: 'b=(\\d+)'}"
+    usual_spec "metrics: {b: 'b=(\\d+)'}"
     campaign submit --wait
     same '1,11 2,12' "$(exported n,b)"
     same '' "$(ran)"
@@ -203,7 +203,7 @@ jobs_so_far() {
 
 @test "a dropped experiment is foretold by plan, and kept for --all" {
     first 'experiments: {x: {}, y: {}}'
-    spec 'experiments: {y: {}}'
+    usual_spec 'experiments: {y: {}}'
     has "$(campaign plan)" '2 stored runs would no longer be in the spec'
     campaign submit --wait
     same 'y y' "$(exported experiment)"
@@ -212,13 +212,13 @@ jobs_so_far() {
 
 @test "an experiment whose name changes in case goes by the new one" {
     first 'experiments: {net: {}}'
-    spec 'experiments: {Net: {}}'
+    usual_spec 'experiments: {Net: {}}'
     campaign submit --wait -e Net
     same 'Net Net' "$(exported experiment)"
 }
 
 @test "-e and --where submit a part, and drop nothing" {
-    spec 'experiments: {x: {}, y: {grid: {n: [3, 4]}}}'
+    usual_spec 'experiments: {x: {}, y: {grid: {n: [3, 4]}}}'
     campaign submit --wait -e y
     campaign submit --wait --where 'n = 2'
     same '2 3 4' "$(exported n)"

@@ -4,10 +4,6 @@
 
 load setup
 
-is_gone() {
-    ! kill -0 "$(cat "$1")" 2>/dev/null
-}
-
 @test "hooks go around each attempt, with its variables, outside its output and its limit" {
     cat >s.yaml <<'EOF'
 vars: {word: hello}
@@ -57,7 +53,7 @@ run: kill -0 "$(cat server)"
 after: kill -0 "$(cat server)"
 EOF
     campaign submit --wait
-    is_gone server
+    is_gone "$(<server)"
 }
 
 @test "a result file counts whether after removes it or writes it" {

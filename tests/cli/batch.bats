@@ -6,12 +6,6 @@
 
 load setup
 
-# script NAME LINE...
-script() {
-    printf '%s\n' '#!/bin/bash' "${@:2}" >"$1"
-    chmod +x "$1"
-}
-
 hosts() {
     printf '%s\n' "$@" >mpi_hosts
 }
@@ -33,7 +27,7 @@ refuses() {
 
 @test "each batch gets its host file, its suffix and its count, and prints to its own file" {
     hosts n{01..20}
-    script run_x 'echo "$MPI_HOSTS $LOGSUFFIX $* $(head -n 1 "$MPI_HOSTS") $OTHER"' 'echo aside >&2'
+    write_script run_x 'echo "$MPI_HOSTS $LOGSUFFIX $* $(head -n 1 "$MPI_HOSTS") $OTHER"' 'echo aside >&2'
     OTHER=kept run -0 --separate-stderr campaign batch --wait run_x NP ff NP
     same "./run_x on the 20 hosts of mpi_hosts, in batches of at most 18 and at least 2
 batch 1: 18 hosts, output in tmp/nohup.1.out
@@ -45,7 +39,7 @@ starting 2 batches of ./run_x, under the tag 'run_x-1'" "$output"
 }
 
 @test "hosts that are too few for a batch, or odd under -e, are left out and named" {
-    script run_x :
+    write_script run_x :
     local last size least option batches words
     while IFS='|' read -r last size least option batches words; do
         rm -rf tmp
@@ -65,7 +59,7 @@ END
 
 @test "lines are counted and copied as they are, and batches of the same hosts run at once" {
     printf '\xef\xbb\xbf# rack\r\na\r\n\r\na\r\n  # spare\r\n \r\na\r\na\r\n b slots=4 # fast\r\nc:4' >mpi_hosts
-    script run_x 'echo "$1" >>started' 'until [[ -e go ]]; do sleep 0.05; done'
+    write_script run_x 'echo "$1" >>started' 'until [[ -e go ]]; do sleep 0.05; done'
     printf 'job: {scheduler: slurm, max_jobs: 1, slots: 2}\n' >config
     CAMPAIGN_CONFIG=config BATCH_SIZE=2 campaign batch run_x NP
     same "a,a a,a  b slots=4 # fast,c:4" "$(batch_files)"
@@ -78,7 +72,7 @@ END
 
 @test "a line that names several hosts draws a warning" {
     hosts a 'n[1-3]'
-    script run_x 'echo "$1"'
+    write_script run_x 'echo "$1"'
     run -0 campaign batch --wait run_x NP
     has "$output" "mpi_hosts:2:1: warning: this line names 3 hosts, but counts as one"
     same 2 "$(<tmp/nohup.1.out)"
@@ -97,7 +91,7 @@ END
 
 @test "a failed batch is tried once and shown, and retry runs just that one again" {
     hosts a b c d
-    script run_x 'echo "$LOGSUFFIX $BATCH_SIZE" >>started' '[[ -e mended ]] || ! grep c "$MPI_HOSTS" || exit 7' 'echo fine'
+    write_script run_x 'echo "$LOGSUFFIX $BATCH_SIZE" >>started' '[[ -e mended ]] || ! grep c "$MPI_HOSTS" || exit 7' 'echo fine'
     BATCH_SIZE=2 run -1 campaign batch --wait run_x
     has "$(campaign status)" "1 failed: exit status 7"
     has "$(campaign logs --failed)" $'batch 2 on c,d, attempt 1: exit status 7 <==\nc'
@@ -111,8 +105,7 @@ END
 
 @test "hosts tells the passed, the failed and the left out apart, also after a retry" {
     hosts a b c d e
-    script run_x '[[ -e mended ]] || ! grep c "$MPI_HOSTS"'
-    verdicts() { campaign hosts --format csv | tail -n +2 | cut -d, -f2,3 | paste -sd ' '; }
+    write_script run_x '[[ -e mended ]] || ! grep c "$MPI_HOSTS"'
     BATCH_SIZE=2 run -1 campaign batch --wait run_x
     same "a,good b,good c,unsure d,unsure e,untested" "$(verdicts)"
     touch mended
@@ -122,7 +115,7 @@ END
 
 @test "every call runs afresh, and a retry of an earlier one keeps to its own hosts" {
     hosts a b
-    script run_x 'xargs <"$MPI_HOSTS" | tee -a started'
+    write_script run_x 'xargs <"$MPI_HOSTS" | tee -a started'
     campaign batch --wait run_x
     campaign batch --wait run_x
     hosts c d
@@ -135,8 +128,8 @@ END
 
 @test "output shows while a batch runs, without a limit, and a later call does not mix with it" {
     hosts a b
-    script run_slow 'echo early' 'until [[ -e go ]]; do sleep 0.05; done' 'echo late'
-    script run_x 'echo second'
+    write_script run_slow 'echo early' 'until [[ -e go ]]; do sleep 0.05; done' 'echo late'
+    write_script run_x 'echo second'
     campaign batch run_slow
     eventually grep -q early tmp/nohup.1.out
     same 0 "$(sqlite3 -cmd '.timeout 20000' batch.campaign/results.db 'SELECT seconds FROM run')"
@@ -150,13 +143,13 @@ END
 
 @test "--time stops a batch" {
     hosts a b
-    script run_x 'sleep 600'
+    write_script run_x 'sleep 600'
     run -1 campaign batch --time 1s --wait run_x
     has "$output" "timed out after 1s"
 }
 
 @test "bad sizes, hosts, scripts and options are refused before anything is written" {
-    script run_x :
+    write_script run_x :
     refuses "MPI_HOSTS='mpi_hosts': not found" campaign batch run_x
     hosts a b c
     refuses "MPI_HOSTS='good': not found" MPI_HOSTS=good campaign batch run_x
@@ -186,7 +179,7 @@ END
 
 @test "nothing starts if tmp can't be written" {
     hosts a b
-    script run_x 'touch started'
+    write_script run_x 'touch started'
     touch tmp
     run -3 campaign batch run_x
     has "$output" tmp

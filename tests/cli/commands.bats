@@ -4,11 +4,6 @@
 
 load setup
 
-# spec LINE...
-spec() {
-    printf '%s\n' "$@" >s.yaml
-}
-
 # One run that is done, and two that fail twice for the same cause.
 mixed() {
     spec 'grid: {n: [1, 2, 3]}' 'attempts: 2' 'prologue: echo from the prologue' \
@@ -42,15 +37,16 @@ id_of() {
 }
 
 @test "every command has help with examples" {
-    local command usage
-    usage=$(campaign --help)
-    for command in init plan submit resume status show logs retry cancel export query; do
-        has "$usage" $'\n  '"$command "
-        run -0 --separate-stderr campaign $command --help
-        has "$output" $'Examples:\n  campaign '"$command"
+    local command commands
+    commands=$(campaign --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p' | xargs)
+    has "$commands" 'init plan submit'
+    for command in $commands; do
+        run -0 --separate-stderr campaign "$command" --help
+        has "${output#*Examples:}" "campaign $command"
+        has "$output" Examples:
         same '' "$stderr"
     done
-    same "$output" "$(campaign help query)"
+    same "$output" "$(campaign help "$command")"
 }
 
 @test "--version prints the version, and no command or a wrong one exits with 2" {

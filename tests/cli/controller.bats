@@ -6,10 +6,6 @@
 
 load setup
 
-is_gone() {
-    [[ $(ps -o stat= -p "$1") != [!Z]* ]]
-}
-
 controller_pid() {
     campaign status | sed -n 's/.*(process \([0-9]*\) on.*/\1/p'
 }

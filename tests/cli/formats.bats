@@ -6,11 +6,6 @@ load setup
 
 SAMPLES=$SOURCE_ROOT/../shared/outputs
 
-# spec LINE...
-spec() {
-    printf '%s\n' "$@" >s.yaml
-}
-
 # refused WORDS LINE...: a format file of those lines stops `plan`.
 refused() {
     printf '%s\n' "${@:2}" >f.yaml

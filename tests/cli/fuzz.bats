@@ -18,7 +18,7 @@ run: echo v=$n; ((n > 1))
 metrics: {v: 'v=(\d)'}
 END
     campaign submit --once
-    eventually grep -qs '"bye"' s.campaign/jobs/1/0.1.journal
+    eventually workers_have_left 1
     sed -i -e 's/"code":1,/"code":-1,/' -e '/"start"/s/"stdout":4,/"stdout":9223372036854775807,/' \
         s.campaign/jobs/1/0.1.journal
     run -1 campaign resume --wait

@@ -14,11 +14,6 @@ scan() {
 EIGHT="list: 'n[1-8]'"
 CRASH='[[ $HOSTS != *n1* ]]'
 
-# "n1,bad n2,good ..."
-verdicts() {
-    campaign hosts --format csv 2>/dev/null | tail -n +2 | cut -d, -f2,3 | paste -sd ' '
-}
-
 # names_are BAD GOOD
 names_are() {
     same "$1" "$(campaign hosts --bad 2>/dev/null | xargs)"
@@ -69,15 +64,11 @@ END
         "$(campaign hosts --format jsonl 2>/dev/null | head -n 1 | cut -d, -f1-5)"
 }
 
-both_jobs_have_left() {
-    [[ $(cat s.campaign/jobs/*/*.journal 2>/dev/null | grep -c '"bye"') == 2 ]]
-}
-
 @test "killed anywhere in the pass that adds retests, the controller adds the same ones once" {
     scan "$EIGHT, batch: 4, isolate: true" "until [[ -e go ]]; do sleep 0.05; done; $CRASH"
     campaign submit --once
     touch go
-    eventually both_jobs_have_left
+    eventually workers_have_left 2
     build_faulty "$HOME/bin"
     local query='SELECT run_id, round, state FROM runs ORDER BY batch' n expected
     cp -a s.campaign whole

@@ -178,7 +178,7 @@ fails_once() {
     spec 'grid: {bytes: [40000000, 1]}' 'run: head -c $bytes /dev/zero; echo v=$bytes' \
         "metrics: {v: 'v=(\\d+)'}"
     campaign submit --once
-    eventually grep -rqs '"bye"' --include '*.journal' s.campaign
+    eventually workers_have_left 1
     for _ in 1 2 3; do
         run starved_status
         ((status > 128))

@@ -24,10 +24,6 @@ check_back_to_back() {
     same "$1 $2" "$(sort -s -k1,1 starts | cut -d' ' -f1,2 | uniq -c | awk '{print $1}' | uniq -c | xargs)"
 }
 
-caveats() {
-    campaign status --json | jq -r '.caveats[]'
-}
-
 @test "a group runs back to back in one slot of one job, in an order that varies but is seeded" {
     write_pairs 'grid: {cc: [gcc, icc, xlc], n: [1, 2, 3, 4]}' 'repeats: 5' 'job: {slots: 2}'
     campaign submit --wait -j 3

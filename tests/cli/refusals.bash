@@ -1,12 +1,6 @@
 #!/bin/bash
 # A spec that is refused gets one message, and leaves nothing behind.
 
-# spec LINE...: those lines, and a command unless they have one.
-spec() {
-    printf '%s\n' "$@" >s.yaml
-    grep -q 'run:' s.yaml || echo 'run: touch ran' >>s.yaml
-}
-
 # refuses WORDS [OPTION...]
 refuses() {
     local status=0 words

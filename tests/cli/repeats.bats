@@ -158,7 +158,7 @@ kill_decision() {
 @test "killed while it adds repeats, the controller adds each just once" {
     write_noisy 'min: 2, max: 4' 'grid: {noise: 100}' 'job: {runs_per_job: 2}'
     campaign submit --once
-    eventually grep -rqs '"bye"' --include '*.journal' s.campaign
+    eventually workers_have_left 1
     at_each_write kill_decision campaign submit --once
 }
 

@@ -4,11 +4,6 @@
 
 load setup
 
-# spec LINE...
-spec() {
-    printf '%s\n' "$@" >s.yaml
-}
-
 # measure LINE...: runs that spec to a good end.
 measure() {
     spec "$@"

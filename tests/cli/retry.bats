@@ -7,7 +7,7 @@ load setup
 has_no_process() {
     local pid
     while read -r pid; do
-        ! kill -0 "$pid" 2>/dev/null || return 1
+        is_gone "$pid" || return 1
     done <pids
 }
 
@@ -96,8 +96,7 @@ run: until ((i <= 10)) || [[ -e go ]]; do sleep 0.05; done; echo "$i" >>ended; e
 metrics: {v: 'w (\d+)'}
 EOF
     campaign submit
-    has_halted() { [[ $(campaign status) == *"halted, as 10 runs failed"* ]]; }
-    eventually has_halted
+    eventually status_has "halted, as 10 runs failed"
     touch go
     eventually is_finished
     sed -i 's/w (/v (/' s.yaml

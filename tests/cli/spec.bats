@@ -4,11 +4,6 @@
 
 load setup
 
-# spec LINE...
-spec() {
-    printf '%s\n' "$@" >s.yaml
-}
-
 # The parameters of each planned run, with runs joined by spaces.
 points() {
     campaign plan --list "$@" | tail -n +2 | sed -E 's/^[^,]*,//; s/,[^,]*,[^,]*$//' | paste -sd ' '

@@ -164,10 +164,6 @@ kill_rebuild() {
     at_each_write kill_rebuild campaign doctor --rebuild
 }
 
-has_left() {
-    grep -qs '"bye"' s.campaign/jobs/1/*.journal
-}
-
 # Leaves one submit with all of this to do: results to ingest, a run to retry, needs that are met or
 # still open, an edit that changes two runs and drops two, and jobs to submit.
 prepare_busy_pass() {
@@ -186,7 +182,7 @@ experiments:
     metrics: {v: v (.*)}
 EOF
     EXECUTED=$PWD/executed campaign submit --once
-    eventually has_left
+    eventually workers_have_left 1
     same "a1.1 a2.1" "$(paste -sd ' ' executed)"
     sed -i 's/k: \[1, 2\]/k: [1]/; s/v old/v new/' s.yaml
 }

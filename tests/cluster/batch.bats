@@ -11,24 +11,10 @@ setup_file() {
     start_cluster --ssh
 }
 
-spec() {
-    printf '%s\n' "$@" >s.yaml
-}
-
-status_has() {
-    [[ $(campaign status) == *"$1"* ]]
-}
-
-# script NAME LINE...
-script() {
-    printf '%s\n' '#!/bin/bash' "${@:2}" >"$1"
-    chmod +x "$1"
-}
-
 # A rank that ignores SIGTERM, and that only a search by name can find.
 write_stubborn_rank() {
     cp /bin/sleep stubborn
-    script rank 'trap "" TERM' 'hostname >>started' 'exec ./stubborn 600'
+    write_script rank 'trap "" TERM' 'hostname >>started' 'exec ./stubborn 600'
 }
 
 has_no_rank() {
@@ -60,7 +46,7 @@ END
 @test "campaign batch outlives its login, and cancel leaves no rank on any host" {
     write_stubborn_rank
     printf '%s\n' n0{1..5} >mpi_hosts
-    script run_ranks 'mpirun -np "$1" -map-by node -machinefile "$MPI_HOSTS" ./rank'
+    write_script run_ranks 'mpirun -np "$1" -map-by node -machinefile "$MPI_HOSTS" ./rank'
     run as_user setsid --wait bash -c 'BATCH_SIZE=2 campaign batch run_ranks NP && touch returned; kill -HUP 0'
     [[ -e returned ]]
     eventually has_started 4
@@ -89,7 +75,7 @@ END
 
 @test "campaign batch on Slurm runs each batch on its hosts, without a drained one" {
     printf '%s\n' n01 'N02 slots=2' n06 n05.example n05 >mpi_hosts
-    script run_where 'echo "$1: $(srun hostname | sort | xargs)"'
+    write_script run_where 'echo "$1: $(srun hostname | sort | xargs)"'
     as_admin scontrol update NodeName=n06 State=DRAIN Reason=test
     run -0 as_user env BATCH_SIZE=2 campaign batch --scheduler slurm --time 1m --wait run_where NP
     has "$output" "left out n06, which was drained"

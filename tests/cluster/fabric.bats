@@ -17,14 +17,9 @@ scan() {
         --set bandwidth_tolerance=90% --set latency_tolerance=1000000% "$@" || true
 }
 
-# verdicts COLUMNS [OPTION]
-verdicts() {
-    campaign hosts --format csv "${@:2}" | tail -n +2 | cut -d , -f "$1" | paste -sd ' '
-}
-
 @test "a healthy fleet is stressed and cleared, with its last batch filled up" {
     scan --set batch=5 --set minutes=0.005
-    same "$(echo n0{1..8},good)" "$(verdicts 2,3)"
+    same "$(echo n0{1..8},good)" "$(verdicts)"
     run -0 campaign hosts
     lacks "$output" exclude
     same 0 "$(sql 'SELECT sum(corrupt > 0 OR stress_mib_per_s <= 0) FROM results_fabric')"
@@ -36,7 +31,7 @@ verdicts() {
     throttle_host n05 10mbit
     throttle_path n06 n03 10mbit
     scan
-    same "n01,bad n02,good n03,good n04,good n05,bad n06,good n07,good n08,good" "$(verdicts 2,3)"
+    same "n01,bad n02,good n03,good n04,good n05,bad n06,good n07,good n08,good" "$(verdicts)"
     same n03,n06,bad "$(verdicts 2-4 --links)"
     run -1 campaign hosts
     has "$output" --exclude=n01,n05

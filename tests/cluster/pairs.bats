@@ -15,10 +15,6 @@ write_pairs() {
     echo 'echo t 1' >bench
 }
 
-caveats() {
-    campaign status --json | jq -r '.caveats[]'
-}
-
 @test "a job that has time left for one run, but not for a group, starts neither" {
     # The prologue seems to take 5 of the job's 6 minutes.
     write_pairs 'repeats: 2' 'time: 30s' 'prologue: SECONDS=300' \

@@ -8,10 +8,6 @@ setup_file() {
     start_cluster
 }
 
-avoids_it() {
-    [[ $(campaign status) == *"keeping off n07"* ]]
-}
-
 has_diverted_queue() {
     ! as_user squeue --noheader --format='%T %x %N' | grep -qv '^PENDING n07 \|n08$'
 }
@@ -48,7 +44,7 @@ run: |
   until [[ -e go ]]; do sleep 0.05; done
 EOF
     campaign submit
-    eventually avoids_it
+    eventually status_has "keeping off n07"
     eventually has_diverted_queue
     touch go
     campaign resume --wait
@@ -67,7 +63,7 @@ prologue: |
 run: 'true'
 EOF
     campaign submit
-    eventually avoids_it
+    eventually status_has "keeping off n07"
     touch go
     campaign resume --wait
     runs_are 'done' 6

@@ -116,17 +116,6 @@ is_in_maintenance() {
     same "done,2 failed,3" "$(sql 'SELECT state, attempts FROM runs ORDER BY state')"
 }
 
-@test "a table with a split last line stores no row from that attempt" {
-    cat >s.yaml <<'EOF'
-run: |
-  printf 'a\tb\n%d\t2\n' "$ATTEMPT"
-  if ((ATTEMPT == 1)); then printf '3\n\t4\n'; else printf '3\t4\n'; fi
-parse: table
-EOF
-    campaign submit --wait
-    same "2,2 3,4" "$(exported a,b --all --failed)"
-}
-
 @test "plain submit returns at once, and the campaign finishes, retries included, after its shell has gone" {
     write_gated_spec '[1, 2]'
     # Unreadable at first, so that the retry needs the controller and a new job.

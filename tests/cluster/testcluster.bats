@@ -4,6 +4,8 @@
 # Quoted commands are expanded inside the cluster, and bats runs each test in a subshell.
 # shellcheck disable=SC2016,SC2030,SC2031
 
+load ../common
+
 setup_file() {
     ((EUID == 0)) || return 0
     export TESTCLUSTER=$BATS_TEST_DIRNAME/../testcluster
@@ -26,14 +28,6 @@ teardown() {
 
 inside() {
     "$TESTCLUSTER" run "$CLUSTER" "$@"
-}
-
-eventually() {
-    local deadline=$((SECONDS + 30))
-    until "$@"; do
-        ((SECONDS < deadline)) || return 1
-        sleep 0.1
-    done
 }
 
 # A build whose only program, campaign, prints the given word.
