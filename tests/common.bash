@@ -27,15 +27,17 @@ lacks() {
     return 1
 }
 
-# eventually COMMAND...: waits until it succeeds, for two minutes at most.
+# eventually COMMAND...: waits until it succeeds, for two minutes at most. The pauses grow, or the
+# asking would take the processor from what is waited for.
 eventually() {
-    local deadline=$((SECONDS + 120))
+    local deadline=$((SECONDS + 120)) pause_ms=50
     until "$@"; do
         if ((SECONDS > deadline)); then
             echo "never came true: $*" >&2
             return 1
         fi
-        sleep 0.1
+        sleep "${pause_ms}e-3"
+        pause_ms=$((pause_ms < 600 ? pause_ms * 4 / 3 : pause_ms))
     done
 }
 
@@ -55,13 +57,13 @@ exported() {
     campaign export --format jsonl "${@:2}" 2>/dev/null | picked "$1"
 }
 
-# runs_are STATE COUNT
+# runs_are STATE COUNT. What is asked again and again does without jq, which is slow to start.
 runs_are() {
-    [[ $(campaign status --json | jq ".runs.$1") == "$2" ]]
+    [[ $(campaign status --json) =~ \"runs\":\ \{[^}]*\"$1\":\ $2[,}] ]]
 }
 
 is_finished() {
-    [[ $(campaign status --json | jq .finished) == true ]]
+    [[ $(campaign status --json) == *'"finished": true'* ]]
 }
 
 status_has() {

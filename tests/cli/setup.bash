@@ -23,7 +23,7 @@ setup() {
 }
 
 has_no_controller() {
-    [[ $(campaign status --json --dir "$1" 2>/dev/null | jq .controller) != true ]]
+    [[ ! -d $1/controller || $(campaign status --json --dir "$1" 2>/dev/null) != *'"controller": true'* ]]
 }
 
 # So that a test that fails half way leaves no job and no controller.
