@@ -7,7 +7,7 @@
 
 enum { MANY_NEW_RUNS = 10000 };
 
-/* A run as it is stored, beside what the plan would store. */
+/* A run as it is stored, beside what the plan would store. find_run() relies on this order. */
 struct stored_run {
     int64_t id;
     enum { RUN_WAITING, RUN_RUNNING, RUN_DONE, RUN_FAILED, RUN_HALTED } state;

@@ -3,6 +3,11 @@
 #include "scheduler/backends/hostlist.h"
 #include "scheduler/plan/input_file.h"
 
+struct host_line {
+    char *text;
+    GPtrArray *names;
+};
+
 static void host_line_free(struct host_line *line)
 {
     g_free(line->text);

@@ -4,11 +4,6 @@
 
 #include "scheduler/plan/batches.h"
 
-struct host_line {
-    char *text;
-    GPtrArray *names;
-};
-
 struct host_lines {
     GPtrArray *lines;     /* without those whose host is out of service */
     GPtrArray *all_names; /* with those, and with repeats */

@@ -4,6 +4,8 @@
 #include "scheduler/plan/needs.h"
 #include "scheduler/plan/script.h"
 
+enum { MOST_PAIRED_RUNS = 2000000 };
+
 static const struct node *pair_of(const struct experiment *experiment)
 {
     return node_get(node_get(experiment->keys, "order"), "pair");

@@ -7,8 +7,6 @@
 
 #include "scheduler/plan/plan.h"
 
-enum { MOST_PAIRED_RUNS = 2000000 };
-
 /* Sets each experiment's `paired` and `kin_axes`. */
 bool pairing_link(struct spec *spec, GError **error);
 

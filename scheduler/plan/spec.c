@@ -7,8 +7,6 @@
 #include "scheduler/plan/plots.h"
 #include "scheduler/plan/schema.h"
 
-#include <errno.h>
-
 /* The list or range of which `value` is nothing but the `$name`, among the vars that are known. */
 static const struct node *follow_alias(const struct spec *spec, const json_t *parameters,
                                        const struct node *value)

@@ -4,7 +4,7 @@
 
 enum { LARGEST_COUNT = 100000000, MOST_FILLED_IN_MIB = 1 };
 
-const char *bindings_get(const struct bindings *bindings, const char *name)
+static const char *bindings_get(const struct bindings *bindings, const char *name)
 {
     const char *value = json_text_at(bindings->run, name);
     if (!value)

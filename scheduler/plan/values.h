@@ -16,7 +16,6 @@ struct bindings {
 };
 
 struct bindings bindings_of(json_t *run, json_t *parameters, json_t *vars);
-const char *bindings_get(const struct bindings *bindings, const char *name);
 
 /* Fills in `$name`, `${name}` and `${env:NAME}`; `$$` is a dollar sign. */
 char *value_text(const struct node *node, const struct bindings *bindings, GError **error);

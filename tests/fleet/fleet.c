@@ -142,7 +142,7 @@ struct score fleet_scan(const struct fleet *fleet)
     run_first_round(&world);
     g_autoptr(GArray) sizes = isolation_sizes(trial_at(trials, 0)->size,
                                               (unsigned)fleet->rule.least, fleet->rule.is_even);
-    for (struct score score = {.first_runs = trials->all->len};;) {
+    for (struct score score = {0};;) {
         SCOPED(verdicts) verdicts = verdicts_new(trials);
         g_autoptr(GPtrArray) batches = isolation_next_round(trials, verdicts, sizes, NULL);
         if (!batches->len) {

@@ -26,7 +26,7 @@ struct score {
     unsigned bad, found, blamed_wrongly, cleared_wrongly, unsure;
     unsigned links_found, links_blamed_wrongly;
     unsigned rounds; /* after the first */
-    unsigned first_runs, extra_runs;
+    unsigned extra_runs;
     unsigned rules_broken; /* by a retest's size, or by a host that is in two */
     bool blames_command;
 };
