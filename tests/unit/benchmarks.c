@@ -186,17 +186,3 @@ TEST(a_log_line_within_a_row_is_taken_out_and_lines_keep_their_numbers)
         {"osu|1.50|1,50", "the same"}, {"osu_7|45.00\n|45.00", "the same"},
         {"osu|# OSU|node   0   1\n  0:  10  21\n# OSU", "the same"});
 }
-
-int run_benchmark_tests(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(each_layout_gives_its_rows_also_as_windows_saves_it),
-        cmocka_unit_test(warnings_between_lines_and_prefixes_of_ranks_change_nothing),
-        cmocka_unit_test(no_format_reads_the_output_of_another),
-        cmocka_unit_test(output_cut_at_any_byte_is_refused_unless_nothing_shows_the_cut),
-        cmocka_unit_test(a_benchmarks_own_verdict_rejects_its_rows),
-        cmocka_unit_test(a_spoilt_output_is_refused_at_its_line),
-        cmocka_unit_test(a_log_line_within_a_row_is_taken_out_and_lines_keep_their_numbers),
-    };
-    return cmocka_run_group_tests_name("benchmarks", tests, NULL, NULL);
-}

@@ -68,12 +68,3 @@ TEST(a_block_that_is_cut_short_or_damaged_is_refused)
     for (size_t i = 0; i < G_N_ELEMENTS(damaged); i++)
         assert_false(is_accepted(damaged[i], strlen(damaged[i])));
 }
-
-int run_block_tests(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(random_blocks_read_back_whole),
-        cmocka_unit_test(a_block_that_is_cut_short_or_damaged_is_refused),
-    };
-    return cmocka_run_group_tests_name("block", tests, NULL, NULL);
-}

@@ -116,18 +116,3 @@ TEST(the_repeats_that_are_asked_for_mostly_do)
         trials_settled(&(struct trials){1000, SEED, .repeats = 5, .noise = 0.02, .slowdown = 0.05});
     assert_in_range(100 * settled, 70, 99);
 }
-
-int run_change_tests(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_verdict_respects_the_direction_of_its_metric),
-        cmocka_unit_test(too_little_evidence_is_unsure),
-        cmocka_unit_test(constant_values_are_as_sure_as_their_last_digit),
-        cmocka_unit_test(zero_and_negative_values_get_a_percentage_only_where_one_has_meaning),
-        cmocka_unit_test(an_outlier_hides_no_slowdown_and_a_pair_cancels_its_node),
-        cmocka_unit_test(noise_seldom_raises_an_alarm_and_a_slowdown_nearly_always_does),
-        cmocka_unit_test(pairs_show_a_slowdown_that_the_spread_between_nodes_hides),
-        cmocka_unit_test(the_repeats_that_are_asked_for_mostly_do),
-    };
-    return cmocka_run_group_tests_name("change", tests, NULL, NULL);
-}

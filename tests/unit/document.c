@@ -67,14 +67,3 @@ TEST(a_character_of_a_value_knows_its_line_and_column)
     CHECK_EXAMPLES(place_of_mark, {"a: x?", "t.yaml:1:5: "}, {"a: '\xc3\xa9?'", "t.yaml:1:6: "},
                    {"a: |\n\n  x\n   y?\n", "t.yaml:4:5: "});
 }
-
-int run_document_tests(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(yaml_is_read_as_typed_with_its_aliases),
-        cmocka_unit_test(bad_yaml_is_refused_at_its_place),
-        cmocka_unit_test(what_a_word_processor_or_another_locale_leaves_is_not_misread),
-        cmocka_unit_test(a_character_of_a_value_knows_its_line_and_column),
-    };
-    return cmocka_run_group_tests_name("document", tests, NULL, NULL);
-}

@@ -70,16 +70,3 @@ TEST(names_are_free_and_slips_get_a_hint)
                    {"'a", "!never closed"}, {"1 +", "!missing"}, {"", "!missing"},
                    {"nope(1)", "!no such function"});
 }
-
-int run_expression_tests(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(division_is_real_and_whole_results_have_no_point),
-        cmocka_unit_test(the_added_functions_give_their_values),
-        cmocka_unit_test(text_in_arithmetic_or_ordered_against_a_number_is_an_error),
-        cmocka_unit_test(a_result_without_a_value_is_an_error),
-        cmocka_unit_test(a_number_keeps_its_spelling_where_it_is_used_as_text),
-        cmocka_unit_test(names_are_free_and_slips_get_a_hint),
-    };
-    return cmocka_run_group_tests_name("expression", tests, NULL, NULL);
-}

@@ -269,20 +269,3 @@ TEST(output_cut_at_any_byte_never_gives_a_wrong_row)
         }
     }
 }
-
-int run_format_tests(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(both_kinds_of_mpiload_output_give_the_same_columns),
-        cmocka_unit_test(a_table_that_is_not_whole_is_refused_at_its_line),
-        cmocka_unit_test(margo_columns_follow_the_header),
-        cmocka_unit_test(gdsio_is_read_by_label),
-        cmocka_unit_test(mpstat_gives_a_row_for_each_interval_and_cpu),
-        cmocka_unit_test(a_monitor_adds_the_mean_of_its_samples_to_each_row),
-        cmocka_unit_test(a_monitor_that_never_started_leaves_its_cells_empty),
-        cmocka_unit_test(a_misspelt_column_is_found_as_early_as_it_can_be),
-        cmocka_unit_test(a_reading_holds_nothing_for_keys_that_it_does_not_use),
-        cmocka_unit_test(output_cut_at_any_byte_never_gives_a_wrong_row),
-    };
-    return cmocka_run_group_tests_name("format", tests, NULL, NULL);
-}

@@ -109,13 +109,3 @@ TEST(a_glance_that_is_not_brief_ends_without_asking_for_another)
     assert_true(glance_has_ended(scene.glance) && !glance_is_overtaken(scene.glance));
     end_scene(&scene);
 }
-
-int run_glance_tests(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_glance_sees_nothing_of_an_open_transaction_however_far_it_gets),
-        cmocka_unit_test(a_glance_outlasts_a_transaction_that_has_not_reached_the_file),
-        cmocka_unit_test(a_glance_ends_rather_than_mix_two_states),
-        cmocka_unit_test(a_glance_that_is_not_brief_ends_without_asking_for_another)};
-    return cmocka_run_group_tests_name("glance", tests, NULL, NULL);
-}

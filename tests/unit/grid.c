@@ -98,14 +98,3 @@ TEST(random_ranges_agree_with_counting_in_hundredths)
         check_examples(points, &(struct example){spec, wanted->str + 1}, 1);
     }
 }
-
-int run_grid_tests(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(axes_take_values_ranges_tuples_vars_and_overrides),
-        cmocka_unit_test(a_grid_that_cannot_be_meant_is_refused),
-        cmocka_unit_test(random_unions_agree_with_nested_loops),
-        cmocka_unit_test(random_ranges_agree_with_counting_in_hundredths),
-    };
-    return cmocka_run_group_tests_name("grid", tests, NULL, NULL);
-}

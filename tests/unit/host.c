@@ -92,15 +92,3 @@ TEST(overlap_fills_the_last_batch_and_leaves_no_host_out)
                    {"abcde", "a,b,c,d b,c,d,e"}, {"abcdef", "a,b,c,d c,d,e,f"}, {"abc", "a,b b,c"},
                    {"ab", "a,b"}, {"a", ""});
 }
-
-int run_host_tests(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(host_lists_keep_order_padding_and_repeats),
-        cmocka_unit_test(host_files_lose_their_slots_and_comments),
-        cmocka_unit_test(random_host_lists_agree_with_counting),
-        cmocka_unit_test(batches_leave_out_only_a_small_or_odd_remainder),
-        cmocka_unit_test(overlap_fills_the_last_batch_and_leaves_no_host_out),
-    };
-    return cmocka_run_group_tests_name("host", tests, NULL, NULL);
-}

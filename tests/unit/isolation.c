@@ -194,22 +194,3 @@ TEST(random_fleets_get_lawful_batches_and_no_wrong_verdict)
         assert_true(score.rounds <= isolation_most_rounds((unsigned)size));
     }
 }
-
-int run_isolation_tests(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(of_ten_thousand_hosts_the_bad_hundred_are_found_within_six_rounds),
-        cmocka_unit_test(any_one_or_two_of_eight_hosts_are_named_and_the_rest_cleared),
-        cmocka_unit_test(a_slow_host_is_found_in_a_lone_batch_and_in_a_smaller_last_one),
-        cmocka_unit_test(a_bad_link_is_named_and_its_hosts_are_not),
-        cmocka_unit_test(noise_as_large_as_the_tolerance_blames_nobody_and_hides_no_gross_fault),
-        cmocka_unit_test(retests_that_are_slow_for_all_hosts_still_tell_a_good_one_from_a_bad_one),
-        cmocka_unit_test(three_slow_hosts_of_eight_are_retested_in_one_whole_batch),
-        cmocka_unit_test(a_command_that_crashes_now_and_then_blames_no_good_host),
-        cmocka_unit_test(a_healthy_fleet_costs_no_retest),
-        cmocka_unit_test(a_command_that_always_fails_is_blamed_after_a_few_small_retests),
-        cmocka_unit_test(a_command_that_breaks_during_the_retests_gets_no_suspect_blamed),
-        cmocka_unit_test(random_fleets_get_lawful_batches_and_no_wrong_verdict),
-    };
-    return cmocka_run_group_tests_name("isolation", tests, NULL, NULL);
-}

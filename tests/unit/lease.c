@@ -38,10 +38,3 @@ TEST(an_owner_whose_clock_is_slow_keeps_its_lease)
     assert_int_equal(g_remove(path), 0);
     assert_int_equal(g_remove(folder), 0);
 }
-
-int run_lease_tests(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(an_owner_whose_clock_is_slow_keeps_its_lease)};
-    return cmocka_run_group_tests_name("lease", tests, NULL, NULL);
-}

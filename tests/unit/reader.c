@@ -69,13 +69,3 @@ TEST(each_fault_gets_its_own_verdict)
          "unreadable: metric 'm' not found in stdout"},
         {"{'metrics': {'m': {'regex': '(', 'from': 'stdout'}}}", "!bad regex"});
 }
-
-int run_reader_tests(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(each_json_object_is_a_row),
-        cmocka_unit_test(output_is_parsed_then_measured_then_derived),
-        cmocka_unit_test(each_fault_gets_its_own_verdict),
-    };
-    return cmocka_run_group_tests_name("reader", tests, NULL, NULL);
-}

@@ -49,12 +49,3 @@ TEST(searches_that_each_scan_the_rest_use_up_the_reserve_together)
     assert_true(g_error_matches(error, INPUT_ERROR, INPUT_PAST_LIMIT));
     assert_in_range(offset, 2, 10);
 }
-
-int run_regex_tests(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_match_is_the_same_wherever_the_first_look_ends),
-        cmocka_unit_test(searches_that_each_scan_the_rest_use_up_the_reserve_together),
-    };
-    return cmocka_run_group_tests_name("regex", tests, NULL, NULL);
-}

@@ -59,12 +59,3 @@ TEST(random_cells_come_back_from_csv_and_tsv)
         assert_string_equal(found, wanted);
     }
 }
-
-int run_sink_tests(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(each_format_spells_its_cells),
-        cmocka_unit_test(random_cells_come_back_from_csv_and_tsv),
-    };
-    return cmocka_run_group_tests_name("sink", tests, NULL, NULL);
-}

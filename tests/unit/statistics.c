@@ -47,14 +47,3 @@ TEST(one_value_has_no_spread_and_none_has_no_mean)
     const struct statistics none = statistics_of(NULL, 0);
     assert_true(isnan(none.mean) && isnan(none.median) && isnan(none.max));
 }
-
-int run_statistics_tests(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(students_t_has_its_closed_forms),
-        cmocka_unit_test(the_quantile_undoes_the_tail),
-        cmocka_unit_test(a_large_offset_costs_the_spread_no_digits),
-        cmocka_unit_test(one_value_has_no_spread_and_none_has_no_mean),
-    };
-    return cmocka_run_group_tests_name("statistics", tests, NULL, NULL);
-}

@@ -57,14 +57,3 @@ TEST(adaptive_repeats_take_under_half_the_runs_of_a_fixed_count_as_precise)
     assert_true(adaptive.all.covered >= 0.93);
     assert_in_range(adaptive.most_rounds, 2, 7);
 }
-
-int run_stopping_tests(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_point_stops_just_when_its_interval_is_within_the_target),
-        cmocka_unit_test(a_round_aims_at_the_target_within_its_bounds),
-        cmocka_unit_test(one_result_or_a_mean_of_zero_never_settles),
-        cmocka_unit_test(adaptive_repeats_take_under_half_the_runs_of_a_fixed_count_as_precise),
-    };
-    return cmocka_run_group_tests_name("stopping", tests, NULL, NULL);
-}

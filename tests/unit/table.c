@@ -227,20 +227,3 @@ TEST(comments_give_keys_units_and_directions)
     assert_string_equal(rate->unit, "MiB/s");
     assert_string_equal(rate->better, "higher");
 }
-
-int run_table_tests(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_table_reads_alike_however_it_was_saved),
-        cmocka_unit_test(a_cell_is_kept_as_it_was_printed),
-        cmocka_unit_test(a_quoted_cell_may_span_lines),
-        cmocka_unit_test(numbers_of_other_locales_are_read_where_the_table_shows_how),
-        cmocka_unit_test(a_line_of_totals_is_no_row_but_a_measurement_of_that_name_is),
-        cmocka_unit_test(a_doubtful_table_is_refused_with_the_cause),
-        cmocka_unit_test(random_tables_survive_random_dressing),
-        cmocka_unit_test(a_table_with_a_line_split_outside_quotes_is_refused),
-        cmocka_unit_test(a_table_with_a_cell_too_many_or_too_few_is_refused),
-        cmocka_unit_test(comments_give_keys_units_and_directions),
-    };
-    return cmocka_run_group_tests_name("table", tests, NULL, NULL);
-}

@@ -45,10 +45,3 @@ TEST(the_tallies_equal_a_recount_after_any_change_of_runs)
     assert_true(SQL_NUMBER(store, "SELECT sum(runs) FROM tally") > NAMES / 2);
     assert_true(store_ok(store, NULL));
 }
-
-int run_tally_tests(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_tallies_equal_a_recount_after_any_change_of_runs)};
-    return cmocka_run_group_tests_name("tally", tests, NULL, NULL);
-}

@@ -85,14 +85,3 @@ TEST(uneven_runs_end_together_in_any_order_though_a_worker_starts_late)
         assert_true(time_over_ideal(seconds, lateness) <= 1.1);
     }
 }
-
-int run_taper_tests(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(blocks_grow_in_number_with_the_workers_and_not_with_the_runs),
-        cmocka_unit_test(every_worker_can_get_a_block),
-        cmocka_unit_test(a_few_runs_that_come_back_are_not_split_finer_than_the_rest),
-        cmocka_unit_test(uneven_runs_end_together_in_any_order_though_a_worker_starts_late),
-    };
-    return cmocka_run_group_tests_name("taper", tests, NULL, NULL);
-}

@@ -30,12 +30,3 @@ TEST(a_hint_names_the_near_name_or_else_all)
     CHECK_EXAMPLES(hint, {"repeat", " (did you mean 'repeats'?)"},
                    {"TIEM", " (did you mean 'time'?)"}, {"x", " (known here: repeats, time, n)"});
 }
-
-int run_template_tests(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_line_is_written_once_for_each_value),
-        cmocka_unit_test(a_hint_names_the_near_name_or_else_all),
-    };
-    return cmocka_run_group_tests_name("template", tests, NULL, NULL);
-}

@@ -12,7 +12,15 @@
 
 #include <cmocka.h>
 
-#define TEST(name) static void name(void **state G_GNUC_UNUSED)
+/* Defines a test, which adds itself to those that main.c runs. Those of a file are one group. */
+#define TEST(name)                                                                                 \
+    static void name(void **state);                                                                \
+    __attribute__((constructor)) static void name##_enrol(void)                                    \
+    {                                                                                              \
+        enrol_test(__FILE__, (struct CMUnitTest)cmocka_unit_test(name));                           \
+    }                                                                                              \
+    static void name(void **state G_GNUC_UNUSED)
+void enrol_test(const char *file, struct CMUnitTest test);
 
 enum { SEED = 1998 };
 
@@ -42,28 +50,7 @@ const struct node *parse_yaml(struct forest *forest, const char *text, GError **
 /* From `least` to `most` characters of an ASCII alphabet. */
 char *random_text(GRand *random, const char *alphabet, int least, int most);
 
-int run_benchmark_tests(void);
-int run_block_tests(void);
-int run_change_tests(void);
-int run_document_tests(void);
-int run_expression_tests(void);
-int run_format_tests(void);
-int run_glance_tests(void);
-int run_grid_tests(void);
-int run_host_tests(void);
-int run_isolation_tests(void);
-int run_lease_tests(void);
-int run_reader_tests(void);
-int run_regex_tests(void);
 int run_script_tests(void);
-int run_sink_tests(void);
 int run_slurm_tests(void);
-int run_statistics_tests(void);
-int run_stopping_tests(void);
-int run_table_tests(void);
-int run_tally_tests(void);
-int run_taper_tests(void);
-int run_template_tests(void);
-int run_value_tests(void);
 
 #endif

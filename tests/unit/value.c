@@ -150,19 +150,3 @@ TEST(a_script_mentions_the_variables_that_it_reads)
     CHECK_EXAMPLES(mentioned, {"x $a ${b}x ${#c} ${d:-x}", "abcd"}, {"$(( (a) * b )) x $(x)", "ab"},
                    {"${a[b]} x[x]", "ab"});
 }
-
-int run_value_tests(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(only_decimal_numbers_are_numbers),
-        cmocka_unit_test(numbers_are_spelt_as_by_printf),
-        cmocka_unit_test(times_are_spelt_as_in_the_views),
-        cmocka_unit_test(random_doubles_and_times_read_back_from_their_text),
-        cmocka_unit_test(sizes_are_binary_unless_they_say_otherwise),
-        cmocka_unit_test(a_time_needs_units_or_a_whole_clock),
-        cmocka_unit_test(names_in_values_are_filled_in_once),
-        cmocka_unit_test(counts_flags_and_times_are_read_or_refused),
-        cmocka_unit_test(a_script_mentions_the_variables_that_it_reads),
-    };
-    return cmocka_run_group_tests_name("value", tests, NULL, NULL);
-}
