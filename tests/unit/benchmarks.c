@@ -62,9 +62,11 @@ TEST(warnings_between_lines_and_prefixes_of_ranks_change_nothing)
         "\x1b[0m\n[0] ",
     };
     for (const struct sample *sample = samples; sample->name; sample++) {
+        /* It is no MPI program, so no launcher comes between its lines. */
+        if (g_str_equal(sample->format, "fio"))
+            continue;
         SCOPED(reader) reader = reader_of(sample->format);
-        for (size_t i = 0; i < G_N_ELEMENTS(line_ends) && !g_str_equal(sample->format, "fio");
-             i++) {
+        for (size_t i = 0; i < G_N_ELEMENTS(line_ends); i++) {
             g_autofree char *noisy = replaced(sample->output, "\n", line_ends[i], G_MAXINT16);
             check_rows(reader, noisy, sample);
         }

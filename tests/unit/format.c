@@ -27,13 +27,11 @@ static struct finding *find(const char *input, GError **error)
 
 static char *rows_of(const char *input, GError **error)
 {
-    static const char *const verdicts[] = {"good", "unreadable", "misnamed", "past a limit",
-                                           "rejected"};
     SCOPED(finding) finding = find(input, error);
     if (finding && finding->verdict == VERDICT_GOOD)
         return rows_text(finding->rows);
     if (finding)
-        input_fail(error, "%s: %s: %s", verdicts[finding->verdict], finding->cause,
+        input_fail(error, "%s: %s: %s", verdict_name(finding->verdict), finding->cause,
                    finding->detail ? finding->detail : "");
     return NULL;
 }

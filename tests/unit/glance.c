@@ -64,7 +64,7 @@ TEST(a_glance_sees_nothing_of_an_open_transaction_however_far_it_gets)
     g_autofree char *uri = g_strconcat("file:", scene.path, "?immutable=1", NULL);
     sqlite3 *careless;
     sqlite3_open_v2(uri, &careless, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, NULL);
-    assert_int_not_equal(answer_of(careless, FIRST_HALF), HALF);
+    assert_true(answer_of(careless, FIRST_HALF) > HALF);
     sqlite3_close(careless);
 
     assert_int_equal(answer_of(scene.reader, FIRST_HALF), HALF);

@@ -4,9 +4,8 @@
 
 static char *json_rows(const char *input, GError **error)
 {
-    g_autofree char *text = g_strdup(input);
     SCOPED(rows) rows = rows_new();
-    return read_json(text, rows, error) ? rows_text(rows) : NULL;
+    return read_json(input, rows, error) ? rows_text(rows) : NULL;
 }
 
 TEST(each_json_object_is_a_row)
@@ -22,8 +21,6 @@ TEST(each_json_object_is_a_row)
 /* The input is a reading, with ' for ". The one parameter is n = 2. */
 static char *find(const char *input, GError **error)
 {
-    static const char *const verdicts[] = {"good", "unreadable", "misnamed", "past a limit",
-                                           "rejected"};
     static const char out[] = "# rate: 1\r\n# rate: 2.50\r\nn,lost,run_id\r\n1,0,x\r\n2,5,y\r\n";
     g_autofree char *text = g_strdelimit(g_strdup(input), "'", '"');
     g_autoptr(json_t) reading = json_loads(text, 0, NULL);
@@ -36,7 +33,7 @@ static char *find(const char *input, GError **error)
     g_hash_table_insert(outputs, (char *)"stdout", printed);
     SCOPED(finding) finding = reader_read(reader, &(struct evidence){outputs, parameters, NULL});
     g_autofree char *rows = finding->rows ? rows_text(finding->rows) : g_strdup(finding->cause);
-    return g_strjoin(": ", verdicts[finding->verdict], rows, finding->detail, NULL);
+    return g_strjoin(": ", verdict_name(finding->verdict), rows, finding->detail, NULL);
 }
 
 #define AS_TABLE "'parse': {'format': 'table', 'from': 'stdout'}"

@@ -218,7 +218,7 @@ TEST(a_table_with_a_cell_too_many_or_too_few_is_refused)
 
 TEST(comments_give_keys_units_and_directions)
 {
-    char text[] =
+    const char *text =
         "# keys: size\n# units: size=B rate=MiB/s\n# better: rate=higher\nsize\trate\n1\t2\n";
     SCOPED(rows) rows = rows_new();
     assert_true(read_table(text, rows, NULL));

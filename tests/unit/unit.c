@@ -31,6 +31,16 @@ char *rows_text(const struct rows *rows)
     return g_string_free(text, FALSE);
 }
 
+const char *verdict_name(enum verdict verdict)
+{
+    static const char *const names[] = {[VERDICT_GOOD] = "good",
+                                        [VERDICT_UNREADABLE] = "unreadable",
+                                        [VERDICT_MISNAMED] = "misnamed",
+                                        [VERDICT_PAST_LIMIT] = "past a limit",
+                                        [VERDICT_REJECTED] = "rejected"};
+    return names[verdict];
+}
+
 const struct node *parse_yaml(struct forest *forest, const char *text, GError **error)
 {
     g_autoptr(GBytes) bytes = g_bytes_new(text, strlen(text));

@@ -2,7 +2,7 @@
 #ifndef TESTS_UNIT_UNIT_H
 #define TESTS_UNIT_UNIT_H
 
-#include "db/store/rows.h"
+#include "db/readers/reader.h"
 #include "scheduler/plan/document.h"
 
 #include <setjmp.h>
@@ -43,6 +43,8 @@ void check_examples(subject *run, const struct example *examples, size_t count);
 
 /* "a|b / 1|2 / 3|4": the names, then each row. */
 char *rows_text(const struct rows *rows);
+
+const char *verdict_name(enum verdict verdict);
 
 /* Read as the file t.yaml. */
 const struct node *parse_yaml(struct forest *forest, const char *text, GError **error);
