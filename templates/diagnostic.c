@@ -6,10 +6,7 @@
 
 enum { LONGEST_COMPARED = 64, MOST_LISTED = 24 };
 
-GQuark input_error_quark(void)
-{
-    return g_quark_from_static_string("campaign-input-error");
-}
+G_DEFINE_QUARK(campaign_input_error, input_error)
 
 char *place_prefix(struct place place)
 {

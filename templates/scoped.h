@@ -2,8 +2,15 @@
 #ifndef TEMPLATES_SCOPED_H
 #define TEMPLATES_SCOPED_H
 
-/* In a header, after the declaration of NAME_free(struct NAME *). */
+/*
+ * In a header, after the declaration of NAME_free(struct NAME *). It also defines NAME_destroy, the
+ * GDestroyNotify for a container that owns them.
+ */
 #define SCOPED_TYPE(name)                                                                          \
+    static inline void name##_destroy(void *owned)                                                 \
+    {                                                                                              \
+        name##_free(owned);                                                                        \
+    }                                                                                              \
     static inline void name##_leave_scope(struct name **owned)                                     \
     {                                                                                              \
         if (*owned)                                                                                \

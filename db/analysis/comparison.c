@@ -141,16 +141,11 @@ static void gather_notes(struct comparison *comparison, const struct comparison_
     }
 }
 
-static void free_table(void *table)
-{
-    comparison_table_free(table);
-}
-
 struct comparison *comparison_new(struct store *store, const struct comparison_request *request,
                                   GError **error)
 {
     SCOPED(comparison) comparison = g_new0(struct comparison, 1);
-    comparison->tables = g_ptr_array_new_with_free_func(free_table);
+    comparison->tables = g_ptr_array_new_with_free_func(comparison_table_destroy);
     comparison->notes = g_ptr_array_new_with_free_func(g_free);
     if (!open_side(comparison, store, request, 0, error)
         || !(request->by ? match_values(comparison, store, request, error)

@@ -277,15 +277,10 @@ static bool check_metrics(struct store *store, const struct selection *selection
     return true;
 }
 
-static void free_summary(void *summary)
-{
-    summary_free(summary);
-}
-
 GPtrArray *summary_list_new(struct store *store, const struct selection *selection,
                             char *const *metrics, GError **error)
 {
-    g_autoptr(GPtrArray) summaries = g_ptr_array_new_with_free_func(free_summary);
+    g_autoptr(GPtrArray) summaries = g_ptr_array_new_with_free_func(summary_destroy);
     if (!check_metrics(store, selection, metrics, error))
         return NULL;
     for (unsigned i = 0; i < selection->sweeps->len; i++)

@@ -8,11 +8,6 @@ struct layout {
     GPtrArray *places; /* for each scan, where each of its columns goes among the names */
 };
 
-static void free_scan(void *scan)
-{
-    scan_free(scan);
-}
-
 static unsigned place_column(GPtrArray *names, unsigned section_start, const char *wanted)
 {
     char *name = g_strdup(wanted);
@@ -62,7 +57,7 @@ static bool write_scan(struct scan *scan, const unsigned *places, struct express
 bool export_results(struct store *store, const struct selection *selection, unsigned which_rows,
                     struct sink *sink, GError **error)
 {
-    g_autoptr(GPtrArray) scans = g_ptr_array_new_with_free_func(free_scan);
+    g_autoptr(GPtrArray) scans = g_ptr_array_new_with_free_func(scan_destroy);
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) places = g_ptr_array_new_with_free_func(g_free);
     for (unsigned i = 0; i < selection->sweeps->len; i++) {

@@ -35,11 +35,6 @@ static void panel_free(void *data)
     g_free(panel);
 }
 
-static void free_listed_scale(void *scale)
-{
-    scale_free(scale);
-}
-
 void chart_free(struct chart *chart)
 {
     g_clear_pointer(&chart->x, scale_free);
@@ -87,7 +82,7 @@ enum wording { SAY_NAMES = 1, SAY_VALUES = 2 };
 static GPtrArray *name_groups(const struct plot *plot, const GPtrArray *factors,
                               const struct strata *strata, unsigned wording)
 {
-    g_autoptr(GPtrArray) scales = g_ptr_array_new_with_free_func(free_listed_scale);
+    g_autoptr(GPtrArray) scales = g_ptr_array_new_with_free_func(scale_destroy);
     for (unsigned i = 0; i < factors->len; i++)
         g_ptr_array_add(scales, scale_of_factor(plot, factors->pdata[i], true));
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
@@ -321,7 +316,7 @@ struct chart *chart_new(struct frame *frame, const struct plot *plot, const char
     SCOPED(chart) chart = g_new(struct chart, 1);
     *chart = (struct chart){.kind = choose_kind(plot, frame_factor(frame, plot->x)),
                             .notes = g_ptr_array_new_with_free_func(g_free),
-                            .ys = g_ptr_array_new_with_free_func(free_listed_scale),
+                            .ys = g_ptr_array_new_with_free_func(scale_destroy),
                             .panels = g_ptr_array_new_with_free_func(panel_free),
                             .legend = g_ptr_array_new(),
                             .block = 1};

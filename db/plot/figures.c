@@ -4,7 +4,7 @@
 #include "db/plot/script.h"
 #include "templates/diagnostic.h"
 
-G_DEFINE_QUARK(figure - empty, figure_empty)
+G_DEFINE_QUARK(campaign_figure_empty, figure_empty)
 
 enum { USUAL_MARKS = 6000, MOST_CELLS_ACROSS = 160, TEXT_MARGINS = 20 };
 

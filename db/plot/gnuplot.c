@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-G_DEFINE_QUARK(gnuplot - error, gnuplot_error)
+G_DEFINE_QUARK(campaign_gnuplot_error, gnuplot_error)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
 /* Files in memory: unlike GLib's pipes they carry a PNG's zero bytes, and leave nothing behind. */

@@ -166,11 +166,6 @@ static void write_chart(const struct pen *pen, const struct chart *chart,
                     &g_array_index(layout->boxes, struct panel_box, i));
 }
 
-static void free_listed_layout(void *layout)
-{
-    layout_free(layout);
-}
-
 char *script_of(const GPtrArray *charts, const struct canvas *canvas, const char *path,
                 GError **error)
 {
@@ -181,7 +176,7 @@ char *script_of(const GPtrArray *charts, const struct canvas *canvas, const char
     g_autoptr(GString) script = g_string_new("reset\n");
     struct pen pen = {
         .script = script, .canvas = canvas, .point_size = point_sizes[canvas->medium]};
-    g_autoptr(GPtrArray) layouts = g_ptr_array_new_with_free_func(free_listed_layout);
+    g_autoptr(GPtrArray) layouts = g_ptr_array_new_with_free_func(layout_destroy);
     for (unsigned i = 0; i < charts->len; i++) {
         struct layout *layout = layout_new(charts->pdata[i], canvas);
         g_ptr_array_add(layouts, layout);

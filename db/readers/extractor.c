@@ -18,17 +18,12 @@ struct extractor {
     GPtrArray *metric_regexes; /* in the reading's order */
 };
 
-static void free_regex(void *regex)
-{
-    regex_free(regex);
-}
-
 struct extractor *extractor_new(json_t *part, GError **error)
 {
     SCOPED(extractor) extractor = g_new0(struct extractor, 1);
     extractor->part = json_incref(part);
     extractor->parse = json_object_get(part, "parse");
-    extractor->metric_regexes = g_ptr_array_new_with_free_func(free_regex);
+    extractor->metric_regexes = g_ptr_array_new_with_free_func(regex_destroy);
 
     const char *pattern = json_text_at(extractor->parse, "regex");
     json_t *definition = json_object_get(extractor->parse, "definition");
@@ -49,7 +44,7 @@ struct extractor *extractor_new(json_t *part, GError **error)
 void extractor_free(struct extractor *extractor)
 {
     json_decref(extractor->part);
-    g_clear_pointer(&extractor->row_regex, free_regex);
+    g_clear_pointer(&extractor->row_regex, regex_free);
     if (extractor->format)
         format_free(extractor->format);
     g_ptr_array_unref(extractor->metric_regexes);

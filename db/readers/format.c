@@ -24,11 +24,6 @@ static const struct {
     {"json", read_json_path, "JSON with its rows"},
 };
 
-static void free_regex(void *regex)
-{
-    regex_free(regex);
-}
-
 /* Every text in the part, at any depth. */
 static bool compile(struct format *format, json_t *part, GError **error)
 {
@@ -63,7 +58,7 @@ struct format *format_new(json_t *definition, GError **error)
 {
     SCOPED(format) format = g_new(struct format, 1);
     *format = (struct format){json_incref(definition),
-                              g_hash_table_new_full(NULL, NULL, NULL, free_regex)};
+                              g_hash_table_new_full(NULL, NULL, NULL, regex_destroy)};
     if (!compile_keys(format, definition, format_regex_keys, error))
         return NULL;
     const char *name;

@@ -126,14 +126,9 @@ void expression_free(struct expression *expression)
     g_free(expression);
 }
 
-static void free_listed(void *expression)
-{
-    expression_free(expression);
-}
-
 GPtrArray *expression_list_new(void)
 {
-    return g_ptr_array_new_with_free_func(free_listed);
+    return g_ptr_array_new_with_free_func(expression_destroy);
 }
 
 const char *expression_text(const struct expression *expression)

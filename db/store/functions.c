@@ -73,11 +73,6 @@ static void call_flag(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3
         refuse(context, arguments[0], "a flag such as on or off");
 }
 
-static void free_regex(void *regex)
-{
-    regex_free(regex);
-}
-
 static void call_regexp(sqlite3_context *context, int count G_GNUC_UNUSED,
                         sqlite3_value **arguments)
 {
@@ -97,7 +92,7 @@ static void call_regexp(sqlite3_context *context, int count G_GNUC_UNUSED,
     if (error)
         sqlite3_result_error(context, error->message, -1);
     if (regex && !kept)
-        sqlite3_set_auxdata(context, 0, regex, free_regex);
+        sqlite3_set_auxdata(context, 0, regex, regex_destroy);
 }
 
 void functions_register(sqlite3 *connection)
