@@ -1,4 +1,4 @@
-/* Between store.c, which runs statements, and open.c, which brings a store up to date. */
+/* What store.c, statement.c and open.c share. */
 #ifndef DB_STORE_INSIDE_H
 #define DB_STORE_INSIDE_H
 
@@ -9,7 +9,7 @@ struct store {
     sqlite3 *connection;
     struct guard *guard;    /* NULL for a private copy */
     struct redo *redo;      /* NULL while changes are not journalled */
-    GHashTable *statements; /* by their SQL */
+    GHashTable *statements; /* by their SQL; NULL if it failed to open */
     unsigned effects;       /* of the statement that is being prepared */
     int64_t blocked_since;
     bool is_blocked;
@@ -18,6 +18,12 @@ struct store {
 
 /* Takes over the connection, even one that failed to open, and the guard. */
 struct store *store_new(const char *path, sqlite3 *connection, struct guard *guard);
+
+/* Notes the failure of SQLite's last call, unless there was an earlier one. */
+void store_keep_error(struct store *store);
+
+/* Before the first statement. */
+void statements_set_up(struct store *store);
 
 /* Statements without values, journalled if the store has a journal. */
 void store_run_script(struct store *store, const char *sql);

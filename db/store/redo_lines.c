@@ -14,20 +14,6 @@ struct redo_lines {
     GArray *values;
 };
 
-unsigned sql_hash(const void *sql)
-{
-    const char *text = sql;
-    const size_t length = strlen(text);
-    uint64_t hash = 0;
-    for (size_t at = 0; at < length; at += sizeof hash) {
-        uint64_t word = 0;
-        if (length >= sizeof word)
-            memcpy(&word, text + MIN(at, length - sizeof word), sizeof word);
-        hash = (hash ^ word ^ hash >> 32) * 0x9e3779b97f4a7c15;
-    }
-    return (unsigned)(hash >> 32);
-}
-
 struct redo_lines *redo_lines_new(void)
 {
     struct redo_lines *lines = g_new(struct redo_lines, 1);

@@ -6,9 +6,6 @@
 
 struct redo_lines;
 
-/* For tables of statements, which are long and are looked up for each row: g_str_hash is slow. */
-unsigned sql_hash(const void *sql);
-
 struct redo_lines *redo_lines_new(void);
 void redo_lines_free(struct redo_lines *lines);
 /* Before each transaction. */

@@ -12,6 +12,7 @@
 #ifndef DB_STORE_STORE_H
 #define DB_STORE_STORE_H
 
+#include "db/store/sql.h"
 #include "db/store/value.h"
 #include "templates/scoped.h"
 
@@ -39,19 +40,6 @@ void store_widen_cache(struct store *store);
 void store_begin(struct store *store);
 /* Commits, unless there was an error. */
 bool store_commit(struct store *store, GError **error);
-
-struct sql_value {
-    enum { SQL_END, SQL_INTEGER, SQL_REAL, SQL_TEXT, SQL_CELL } kind;
-    int64_t integer;
-    double real;
-    const char *text; /* NULL is bound as NULL */
-};
-
-struct sql_value sql_integer(int64_t integer);
-struct sql_value sql_real(double real);
-struct sql_value sql_text(const char *text);
-/* A result's cell. A number that SQLite would spell otherwise is stored as a BLOB of its text. */
-struct sql_value sql_cell(const char *text);
 
 /* The rows of a statement. Text read from it is borrowed until the next row. */
 struct cursor {
