@@ -1,0 +1,34 @@
+#include "db/store/json.h"
+
+char *json_text(const json_t *json)
+{
+    return json_dumps(json, JSON_COMPACT | JSON_ENCODE_ANY);
+}
+
+const char *json_text_at(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+int64_t json_integer_at(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}
+
+void json_put_text(json_t *object, const char *key, const char *text)
+{
+    if (text)
+        json_object_set_new(object, key, json_string(text));
+}
+
+void json_put_integer(json_t *object, const char *key, int64_t integer)
+{
+    if (integer)
+        json_object_set_new(object, key, json_integer(integer));
+}
+
+void json_list_keys(json_t *object, GPtrArray *names)
+{
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at))
+        g_ptr_array_add(names, (char *)json_object_iter_key(at));
+}
