@@ -4,8 +4,7 @@
 
 #include "db/analysis/statistics.h"
 
-/* Half the width of the 95% interval, as a share of the mean; infinite where there is no telling.
- */
+/* Half the width of the 95% interval, as a share of the mean; infinite where unknown. */
 double stopping_width(const struct moments *sample);
 
 /*

@@ -11,7 +11,7 @@ static const char TIME_METRIC[] = "run_seconds";
 
 struct summary_reader {
     struct store *store;
-    struct expression *where;
+    const struct selection *selection;
     struct scan *scan;
     bool is_begun, has_row; /* the scan stands on a row that is yet to be taken */
     GError *error;
@@ -84,8 +84,8 @@ static void sort_columns(struct summary *summary, int64_t sweep, char *const *me
     }
 }
 
-struct summary *summary_new(struct store *store, const struct selection *selection, int64_t sweep,
-                            char *const *metrics)
+static struct summary *summary_new(struct store *store, const struct selection *selection,
+                                   int64_t sweep, char *const *metrics)
 {
     const bool needs_run_columns =
         selection->where || (metrics && is_wanted(metrics, TIME_METRIC))
@@ -96,7 +96,7 @@ struct summary *summary_new(struct store *store, const struct selection *selecti
     const unsigned width = scan_width(scan);
     struct summary_reader *reader = g_new(struct summary_reader, 1);
     *reader = (struct summary_reader){.store = store,
-                                      .where = selection->where,
+                                      .selection = selection,
                                       .scan = scan,
                                       .texts = g_string_chunk_new(4096),
                                       .label_columns = g_new0(unsigned, width),
@@ -140,12 +140,9 @@ void summary_free(struct summary *summary)
 static bool advance(struct summary_reader *reader)
 {
     bool holds = false;
-    while (!holds && scan_next(reader->scan)) {
-        holds = !reader->where;
-        if (!holds
-            && !expression_test(reader->where, scan_scope(reader->scan), &holds, &reader->error))
-            return input_locate(&reader->error, (struct place){"--where", 0, 0});
-    }
+    while (!holds && scan_next(reader->scan))
+        if (!selection_test(reader->selection, scan_scope(reader->scan), &holds, &reader->error))
+            return false;
     return holds;
 }
 

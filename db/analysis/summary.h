@@ -57,12 +57,6 @@ struct summary {
     struct summary_reader *reader;
 };
 
-/*
- * Takes the rows that meet the selection's `where`, which must outlive it. `metrics` names those
- * wanted, or is NULL for all.
- */
-struct summary *summary_new(struct store *store, const struct selection *selection, int64_t sweep,
-                            char *const *metrics);
 void summary_free(struct summary *summary);
 SCOPED_TYPE(summary)
 
@@ -77,7 +71,10 @@ bool summary_ok(const struct summary *summary, GError **error);
 /* Adds a sentence for each thing that a reader of its rows should know, after the last row. */
 void summary_add_notes(const struct summary *summary, GPtrArray *notes);
 
-/* A summary of each of the selection's sweeps. Fails for a metric that none of them has. */
+/*
+ * A summary of each of the selection's sweeps; the selection must outlive them. `metrics` names
+ * those wanted, or is NULL for all. Fails for one that no sweep has.
+ */
 GPtrArray *summary_list_new(struct store *store, const struct selection *selection,
                             char *const *metrics, GError **error);
 

@@ -1,7 +1,5 @@
 #include "db/export/export.h"
 
-#include "templates/diagnostic.h"
-
 struct layout {
     GPtrArray *scans;
     GPtrArray *names;
@@ -38,14 +36,14 @@ static void place_columns(struct layout *layout)
     }
 }
 
-static bool write_scan(struct scan *scan, const unsigned *places, struct expression *where,
+static bool write_scan(struct scan *scan, const unsigned *places, const struct selection *selection,
                        struct sink *sink, GError **error)
 {
     g_autofree struct cell *cells = g_new0(struct cell, sink->names->len);
     while (scan_next(scan)) {
-        bool holds = true;
-        if (where && !expression_test(where, scan_scope(scan), &holds, error))
-            return input_locate(error, (struct place){"--where", 0, 0});
+        bool holds;
+        if (!selection_test(selection, scan_scope(scan), &holds, error))
+            return false;
         for (unsigned column = 0; holds && column < scan_width(scan); column++)
             cells[places[column]] = scan_cell(scan, column);
         if (holds)
@@ -69,7 +67,7 @@ bool export_results(struct store *store, const struct selection *selection, unsi
     place_columns(&(struct layout){scans, names, places});
     sink_begin(sink, names);
     for (unsigned i = 0; i < scans->len; i++)
-        if (!write_scan(scans->pdata[i], places->pdata[i], selection->where, sink, error))
+        if (!write_scan(scans->pdata[i], places->pdata[i], selection, sink, error))
             return false;
     sink_end(sink);
     return store_ok(store, error);

@@ -1,7 +1,6 @@
 /* From a sweep's stored rows to a frame's factors and measures. */
 #include "db/plot/frame.h"
 #include "db/store/scan.h"
-#include "templates/diagnostic.h"
 
 #include <math.h>
 
@@ -182,11 +181,10 @@ bool frame_read(struct frame *frame, const char *where, GError **error)
     for (unsigned i = 0; i < frame->measures->len; i++)
         add_tap(taps, ((const struct measure *)frame->measures->pdata[i])->variable);
     SCOPED(scan) scan = open_scan(frame, taps, own);
-    struct expression *selected = frame->selection->where;
     while (scan_next(scan)) {
-        bool holds = true;
-        if (selected && !expression_test(selected, scan_scope(scan), &holds, error))
-            return input_locate(error, (struct place){"--where", 0, 0});
+        bool holds;
+        if (!selection_test(frame->selection, scan_scope(scan), &holds, error))
+            return false;
         if (holds && own && !expression_test(own, scan_scope(scan), &holds, error))
             return false;
         if (holds)

@@ -4,7 +4,7 @@
 
 #include <sqlite3.h>
 
-/* pow, log2, sqrt, ceil, floor, regexp and bytes. */
+/* pow, log2, sqrt, ceil, floor, regexp, bytes and flag. */
 void functions_register(sqlite3 *connection);
 
 #endif

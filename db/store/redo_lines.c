@@ -1,5 +1,7 @@
 #include "db/store/redo_lines.h"
 
+#include "db/store/spelling.h"
+
 enum line_kind { LINE_SCRIPT = '!', LINE_SQL = '=', LINE_RUN = '>' };
 enum value_kind { IS_NULL = 'n', IS_INTEGER = 'i', IS_REAL = 'r', IS_TEXT = 't', IS_CELL = 'b' };
 
@@ -50,20 +52,11 @@ static char *put_text(char *to, int kind, const char *text)
     return to;
 }
 
-/* printf would take longer than all else that is done for a cell. */
 static char *put_integer(char *to, int kind, int64_t integer)
 {
+    struct spelling room;
     *to++ = (char)kind;
-    if (integer < 0)
-        *to++ = '-';
-    char digits[LONGEST_NUMBER];
-    size_t count = 0;
-    for (uint64_t rest = integer < 0 ? -(uint64_t)integer : (uint64_t)integer; rest || !count;
-         rest /= 10)
-        digits[count++] = (char)('0' + rest % 10);
-    while (count)
-        *to++ = digits[--count];
-    return to;
+    return stpcpy(to, spell_integer(integer, &room));
 }
 
 static char *put_value(char *to, const struct sql_value *value)

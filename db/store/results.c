@@ -21,7 +21,7 @@ static void G_GNUC_PRINTF(2, 3) run_formatted(struct store *store, const char *f
     SQL_RUN(store, sql);
 }
 
-static int64_t experiment_of(struct store *store, int64_t sweep)
+int64_t results_experiment_of(struct store *store, int64_t sweep)
 {
     return SQL_NUMBER(store, "SELECT experiment FROM sweep WHERE id = ?", sweep);
 }
@@ -131,9 +131,9 @@ static bool note_field(struct store *store, int64_t sweep, int64_t slot,
 void results_declare(struct store *store, int64_t sweep, json_t *parameters,
                      const struct rows *declared)
 {
-    const int64_t experiment = experiment_of(store, sweep);
-    SQL_RUN(store, "UPDATE field SET is_current = 0 WHERE sweep = ? AND (role = 0 OR ?)", sweep,
-            declared != NULL);
+    const int64_t experiment = results_experiment_of(store, sweep);
+    SQL_RUN(store, "UPDATE field SET is_current = 0 WHERE sweep = ? AND (role = ? OR ?)", sweep,
+            ROLE_PARAMETER, declared != NULL);
     const char *name;
     json_t *value;
     json_object_foreach (parameters, name, value)
@@ -167,7 +167,7 @@ static bool has_room(struct store *store, int64_t experiment, const struct rows 
 char *results_make_room(struct store *store, int64_t sweep, json_t *parameters,
                         const struct rows *rows)
 {
-    const int64_t experiment = experiment_of(store, sweep);
+    const int64_t experiment = results_experiment_of(store, sweep);
     if (!has_room(store, experiment, rows))
         return NULL;
     GString *target = g_string_new(NULL);
@@ -191,6 +191,6 @@ char *results_make_room(struct store *store, int64_t sweep, json_t *parameters,
 void results_delete(struct store *store, int64_t sweep, int64_t attempt)
 {
     g_autofree char *sql = g_strdup_printf("DELETE FROM row_%" PRId64 " WHERE attempt = ?",
-                                           experiment_of(store, sweep));
+                                           results_experiment_of(store, sweep));
     SQL_RUN(store, sql, attempt);
 }

@@ -7,6 +7,7 @@
 
 /* The id of an experiment; its table is made if it is new. */
 int64_t results_experiment(struct store *store, const char *name);
+int64_t results_experiment_of(struct store *store, int64_t sweep);
 
 /*
  * Says which parameters (the keys of an object) a sweep has now. With `declared`, those become its

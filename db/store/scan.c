@@ -83,22 +83,22 @@ static struct source *source_of(const struct scan *scan, unsigned column)
 }
 
 /* A statement, while its columns are chosen. */
-struct draft {
+struct select {
     GString *sql;
     struct source next;
 };
 
-static void add_column(struct scan *scan, struct draft *draft, enum section section,
+static void add_column(struct scan *scan, struct select *select, enum section section,
                        const char *name, const char *expression)
 {
     g_ptr_array_add(scan->names, g_strdup(name));
-    draft->next.section = section;
-    g_array_append_val(scan->sources, draft->next);
-    draft->next.column++;
-    g_string_append_printf(draft->sql, ", %s", expression);
+    select->next.section = section;
+    g_array_append_val(scan->sources, select->next);
+    select->next.column++;
+    g_string_append_printf(select->sql, ", %s", expression);
 }
 
-static void add_fields(struct scan *scan, struct draft *draft, struct store *store, int64_t sweep,
+static void add_fields(struct scan *scan, struct select *select, struct store *store, int64_t sweep,
                        enum section section, bool past_ones_too)
 {
     SQL_EACH (field, store,
@@ -106,10 +106,10 @@ static void add_fields(struct scan *scan, struct draft *draft, struct store *sto
               " WHERE sweep = ? AND is_parameter = ? AND (is_current OR ?)"
               " ORDER BY is_current DESC, role, position, id",
               sweep, section == SECTION_PARAMETERS, past_ones_too)
-        add_column(scan, draft, section, cursor_text(&field, 0), cursor_text(&field, 1));
+        add_column(scan, select, section, cursor_text(&field, 0), cursor_text(&field, 1));
 }
 
-/* In the order of enum scan_rows, so that it gives a row's bit. */
+/* A row's bit of enum scan_rows. */
 static const char KIND_OF_ROW[] =
     "CASE WHEN attempt.id IS NOT run.result OR NOT run.is_named THEN 4"
     " WHEN run.state = 'done' THEN 1 ELSE 2 END";
@@ -124,19 +124,19 @@ static struct scan *scan_without_columns(json_t *vars)
     return scan;
 }
 
-static struct draft draft_rows(struct scan *scan)
+static struct select select_rows(struct scan *scan)
 {
-    return (struct draft){g_string_new("SELECT attempt"),
-                          {.strand = &scan->rows, .column = KEY_LEAD}};
+    return (struct select){g_string_new("SELECT attempt"),
+                           {.strand = &scan->rows, .column = KEY_LEAD}};
 }
 
-/* Frees the draft. */
-static void prepare_rows(struct scan *scan, const struct draft *rows, struct store *store,
+/* Frees the text of `rows`. */
+static void prepare_rows(struct scan *scan, const struct select *rows, struct store *store,
                          int64_t sweep)
 {
     g_autoptr(GString) sql = rows->sql;
     g_string_append_printf(sql, " FROM row_%" PRId64 " WHERE attempt >= ? ORDER BY attempt, number",
-                           SQL_NUMBER(store, "SELECT experiment FROM sweep WHERE id = ?", sweep));
+                           results_experiment_of(store, sweep));
     scan->rows.cursor = SQL_QUERY(store, sql->str);
 }
 
@@ -146,9 +146,9 @@ struct scan *scan_new(struct store *store, int64_t sweep, unsigned which_rows, j
     const bool with_past = which_rows & SCAN_REPLACED;
     g_autoptr(GString) sql = g_string_new("SELECT attempt.id" RUN_PLACE ", attempt.worker");
     g_autoptr(GString) worker_sql = g_string_new("SELECT worker.id");
-    struct draft runs = {sql, {.strand = &scan->runs, .column = RUN_LEAD}};
-    struct draft workers = {worker_sql, {.strand = &scan->workers, .column = KEY_LEAD}};
-    struct draft rows = draft_rows(scan);
+    struct select runs = {sql, {.strand = &scan->runs, .column = RUN_LEAD}};
+    struct select workers = {worker_sql, {.strand = &scan->workers, .column = KEY_LEAD}};
+    struct select rows = select_rows(scan);
     add_column(scan, &workers, SECTION_EXPERIMENT, "experiment", "experiment.name");
     add_fields(scan, &rows, store, sweep, SECTION_PARAMETERS, with_past);
     add_column(scan, &runs, SECTION_REPEAT, "repeat", "run.repeat");
@@ -167,10 +167,10 @@ struct scan *scan_new(struct store *store, int64_t sweep, unsigned which_rows, j
     g_string_append_printf(
         sql,
         " FROM run CROSS JOIN attempt ON %s"
-        " WHERE run.sweep = ? AND %s & ? AND (attempt.outcome = 'done' OR ?2 & 2)" RUN_ORDER "%s",
+        " WHERE run.sweep = ? AND %s & ? AND (attempt.outcome = 'done' OR ?)" RUN_ORDER "%s",
         with_past ? "attempt.run = run.id" : "attempt.id = run.result", KIND_OF_ROW,
         with_past ? ", attempt.number" : "");
-    scan->runs.cursor = SQL_QUERY(store, sql->str, sweep, which_rows);
+    scan->runs.cursor = SQL_QUERY(store, sql->str, sweep, which_rows, which_rows & SCAN_FAILED);
     g_string_append(worker_sql,
                     " FROM sweep CROSS JOIN experiment ON experiment.id = sweep.experiment"
                     " CROSS JOIN worker" WORKER_COLUMN_JOINS
@@ -183,7 +183,7 @@ struct scan *scan_new(struct store *store, int64_t sweep, unsigned which_rows, j
 struct scan *scan_new_lean(struct store *store, int64_t sweep)
 {
     struct scan *scan = scan_without_columns(NULL);
-    struct draft rows = draft_rows(scan);
+    struct select rows = select_rows(scan);
     add_fields(scan, &rows, store, sweep, SECTION_PARAMETERS, false);
     add_fields(scan, &rows, store, sweep, SECTION_RESULTS, false);
     scan->runs.cursor =

@@ -1,5 +1,4 @@
-/* A sweep's stored rows, in the export's order and with its columns, exactly as they were printed.
- */
+/* A sweep's stored rows, in the export's order and with its columns, as they were printed. */
 #ifndef DB_STORE_SCAN_H
 #define DB_STORE_SCAN_H
 

@@ -100,6 +100,14 @@ void selection_free(struct selection *selection)
     g_free(selection);
 }
 
+bool selection_test(const struct selection *selection, const struct scope *scope, bool *holds,
+                    GError **error)
+{
+    *holds = true;
+    return !selection->where || expression_test(selection->where, scope, holds, error)
+           || input_locate(error, WHERE_OPTION);
+}
+
 /* What is known of a run before it has rows. */
 struct run_scope {
     struct scope scope;
@@ -138,7 +146,7 @@ static bool add_by_rows(struct store *store, const struct selection *selection, 
     while (scan_next(scan)) {
         const int64_t run = scan_run(scan);
         bool holds;
-        if (!expression_test(selection->where, scan_scope(scan), &holds, error))
+        if (!selection_test(selection, scan_scope(scan), &holds, error))
             return false;
         if (holds && (!runs->len || id_at(runs, runs->len - 1) != run))
             g_array_append_val(runs, run);
@@ -161,7 +169,7 @@ static bool add_by_parameters(struct store *store, const struct selection *selec
             json_object_set_new(values, "run_id", json_string(cursor_text(&run, 3)));
             json_object_set_new(values, "experiment", json_string(cursor_text(&run, 4)));
             const struct run_scope scope = {{find_in_run, list_run}, values, selection->vars};
-            if (!expression_test(selection->where, &scope.scope, &holds, error))
+            if (!selection_test(selection, &scope.scope, &holds, error))
                 return false;
         }
         const int64_t id = cursor_integer(&run, 0);
@@ -177,10 +185,8 @@ GArray *selection_runs(struct store *store, const struct selection *selection, G
     for (unsigned i = 0; i < selection->sweeps->len; i++) {
         const int64_t sweep = id_at(selection->sweeps, i);
         if (!(uses_rows(store, selection->where, sweep) ? add_by_rows : add_by_parameters)(
-                store, selection, sweep, runs, error)) {
-            input_locate(error, WHERE_OPTION);
+                store, selection, sweep, runs, error))
             return NULL;
-        }
     }
     return store_ok(store, error) ? g_steal_pointer(&runs) : NULL;
 }

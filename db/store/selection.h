@@ -27,6 +27,10 @@ struct selection *selection_new(struct store *store, const struct selector *sele
 void selection_free(struct selection *selection);
 SCOPED_TYPE(selection)
 
+/* Sets `holds` to whether a row or a run meets `where`. Without one, all do. */
+bool selection_test(const struct selection *selection, const struct scope *scope, bool *holds,
+                    GError **error);
+
 /*
  * The ids of the selected runs that the spec names, in grid order. Where `where` uses results,
  * these are the runs with a row that meets it.
@@ -35,8 +39,7 @@ GArray *selection_runs(struct store *store, const struct selection *selection, G
 
 char *selection_experiment_name(struct store *store, int64_t sweep);
 
-/* The run, of any tag, whose name begins with `prefix`; 0 with an error unless there is just one.
- */
+/* The one run, of any tag, whose name begins with `prefix`; else 0 with an error. */
 int64_t selection_find_run(struct store *store, const char *prefix, GError **error);
 
 #endif
