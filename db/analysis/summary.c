@@ -5,8 +5,6 @@
 
 #include <math.h>
 
-const char *const better_names[] = {NULL, "lower", "higher"};
-
 static const char TIME_METRIC[] = "run_seconds";
 
 struct summary_reader {
@@ -41,16 +39,12 @@ static void add_label(struct summary *summary, unsigned column, const char *unit
 }
 
 static void add_metric(struct summary *summary, unsigned column, const char *unit,
-                       const char *better)
+                       enum better better)
 {
     struct summary_reader *reader = summary->reader;
     reader->metric_columns[summary->metric_count] = column;
-    summary->metrics[summary->metric_count++] =
-        (struct metric){.name = scan_name(reader->scan, column),
-                        .unit = keep(reader, unit),
-                        .better = !better                        ? BETTER_UNKNOWN
-                                  : g_str_equal(better, "lower") ? BETTER_LOWER
-                                                                 : BETTER_HIGHER};
+    summary->metrics[summary->metric_count++] = (struct metric){
+        .name = scan_name(reader->scan, column), .unit = keep(reader, unit), .better = better};
 }
 
 static bool is_wanted(char *const *metrics, const char *name)
@@ -68,7 +62,7 @@ static void sort_columns(struct summary *summary, int64_t sweep, char *const *me
         if (section == SECTION_PARAMETERS)
             add_label(summary, column, NULL, false);
         if (g_str_equal(name, TIME_METRIC) && (metrics ? is_wanted(metrics, name) : !has_metrics))
-            add_metric(summary, column, "s", "lower");
+            add_metric(summary, column, "s", BETTER_LOWER);
         if (section != SECTION_RESULTS)
             continue;
         SQL_EACH (field, summary->reader->store,
@@ -79,7 +73,8 @@ static void sort_columns(struct summary *summary, int64_t sweep, char *const *me
             if (cursor_integer(&field, 0))
                 add_label(summary, column, cursor_text(&field, 2), true);
             else if (cursor_integer(&field, 1) && is_wanted(metrics, name))
-                add_metric(summary, column, cursor_text(&field, 2), cursor_text(&field, 3));
+                add_metric(summary, column, cursor_text(&field, 2),
+                           better_named(cursor_text(&field, 3)));
         }
     }
 }

@@ -8,12 +8,9 @@
 #define DB_ANALYSIS_SUMMARY_H
 
 #include "db/analysis/statistics.h"
+#include "db/store/better.h"
 #include "db/store/scan.h"
 #include "db/store/selection.h"
-
-enum better { BETTER_UNKNOWN, BETTER_LOWER, BETTER_HIGHER };
-/* As in a spec; NULL for BETTER_UNKNOWN. */
-extern const char *const better_names[];
 
 struct metric {
     const char *name;

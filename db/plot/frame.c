@@ -75,10 +75,7 @@ struct frame *frame_new(struct store *store, const struct selection *selection, 
         variable->is_parameter = cursor_integer(&field, 2);
         variable->is_key = cursor_integer(&field, 3);
         variable->is_metric = cursor_integer(&field, 4);
-        const char *better = cursor_text(&field, 5);
-        variable->better = !better                        ? BETTER_UNKNOWN
-                           : g_str_equal(better, "lower") ? BETTER_LOWER
-                                                          : BETTER_HIGHER;
+        variable->better = better_named(cursor_text(&field, 5));
         if (variable_is_dimension(variable))
             add_factor(frame, variable);
     }

@@ -2,8 +2,8 @@
 #ifndef DB_PLOT_FRAME_H
 #define DB_PLOT_FRAME_H
 
-#include "db/analysis/summary.h"
 #include "db/plot/plot.h"
+#include "db/store/better.h"
 #include "db/store/selection.h"
 
 /* A column of the export, or an expression over them. */

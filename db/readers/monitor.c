@@ -107,7 +107,7 @@ static void join_column(struct rows *rows, const struct column *from)
     struct column *column = rows_add_column(rows, name->str, ROLE_METRIC);
     column->is_metric = from->is_metric;
     column->unit = rows_keep(rows, from->unit);
-    column->better = rows_keep(rows, from->better);
+    column->better = from->better;
     rows_set_all(rows, column, column_cell(from, 0));
 }
 

@@ -75,7 +75,7 @@ static void apply_comment(struct table *table, const char *comment, struct rows 
         else if (column && g_str_equal(words[0], "units:"))
             column->unit = rows_keep(rows, value);
         else if (column && g_str_equal(words[0], "better:"))
-            column->better = rows_keep(rows, value);
+            column->better = better_names[better_named(value)];
         else if (column && g_str_equal(words[0], "text:"))
             column->is_metric = false;
         else if (g_str_equal(words[0], "decimal:") && g_str_equal(words[i], "comma"))

@@ -73,7 +73,7 @@ void describe_column(struct rows *rows, struct column *column, const json_t *des
     if (json_object_get(description, "unit"))
         column->unit = rows_keep(rows, json_text_at(description, "unit"));
     if (json_object_get(description, "better"))
-        column->better = rows_keep(rows, json_text_at(description, "better"));
+        column->better = better_names[better_named(json_text_at(description, "better"))];
     if (json_object_get(description, "metric"))
         column->is_metric = json_is_true(json_object_get(description, "metric"));
 }

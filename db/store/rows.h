@@ -2,6 +2,7 @@
 #ifndef DB_STORE_ROWS_H
 #define DB_STORE_ROWS_H
 
+#include "db/store/better.h"
 #include "db/store/value.h"
 #include "templates/scoped.h"
 
@@ -27,8 +28,8 @@ struct column {
     bool is_key;
     bool is_metric; /* its numbers are measurements, unless it is a key */
     const char *unit;
-    const char *better;
-    GPtrArray *cells; /* may be shorter than the rows; read it with column_cell() */
+    const char *better; /* one of better_names */
+    GPtrArray *cells;   /* may be shorter than the rows; read it with column_cell() */
 };
 
 struct rows {

@@ -227,3 +227,19 @@ TEST(comments_give_keys_units_and_directions)
     assert_string_equal(rate->unit, "MiB/s");
     assert_string_equal(rate->better, "higher");
 }
+
+static char *direction(const char *word, GError **error)
+{
+    g_autofree char *text = g_strdup_printf("# better: t=%s\nt\n1\n", word);
+    SCOPED(rows) rows = rows_new();
+    if (!read_table(text, rows, error))
+        return NULL;
+    const char *better = rows_find_column(rows, "t")->better;
+    return g_strdup(better ? better : "none");
+}
+
+TEST(a_direction_is_read_in_any_case_and_no_other_word_is_one)
+{
+    CHECK_EXAMPLES(direction, {"Lower", "lower"}, {"HIGHER", "higher"}, {"less", "none"},
+                   {"", "none"});
+}
