@@ -82,7 +82,7 @@ struct frame *frame_new(struct store *store, const struct selection *selection, 
     add_variable(frame, "experiment", NULL);
     add_variable(frame, "repeat", NULL);
     for (size_t i = 0; i < RUN_COLUMN_COUNT; i++)
-        add_variable(frame, run_columns[i].name, NULL);
+        add_variable(frame, run_columns[i].name, NULL)->better = run_columns[i].better;
     return frame;
 }
 

@@ -3,13 +3,13 @@
 #include <inttypes.h>
 
 const struct run_column run_columns[RUN_COLUMN_COUNT] = {
-    {"run_id", "run.name", OF_ATTEMPT},
-    {"run_tag", "tag.name", OF_WORKER},
-    {"run_hosts", "worker.hosts", OF_WORKER},
-    {"run_seconds", "attempt.seconds", OF_ATTEMPT},
-    {"run_started", "CAST(attempt.started AS INTEGER)", TIME_OF_ATTEMPT},
-    {"run_job", "job.scheduler_id", OF_WORKER},
-    {"run_attempts", "attempt.number", OF_ATTEMPT},
+    {"run_id", "run.name", OF_ATTEMPT, BETTER_UNKNOWN},
+    {"run_tag", "tag.name", OF_WORKER, BETTER_UNKNOWN},
+    {"run_hosts", "worker.hosts", OF_WORKER, BETTER_UNKNOWN},
+    {"run_seconds", "attempt.seconds", OF_ATTEMPT, BETTER_LOWER},
+    {"run_started", "CAST(attempt.started AS INTEGER)", TIME_OF_ATTEMPT, BETTER_UNKNOWN},
+    {"run_job", "job.scheduler_id", OF_WORKER, BETTER_UNKNOWN},
+    {"run_attempts", "attempt.number", OF_ATTEMPT, BETTER_UNKNOWN},
 };
 
 static void G_GNUC_PRINTF(2, 3) run_formatted(struct store *store, const char *format, ...)

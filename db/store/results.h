@@ -31,6 +31,7 @@ struct run_column {
     const char *sql;
     /* A worker's are alike for all its runs of a sweep. A time's `sql` gives whole seconds. */
     enum run_column_kind { OF_ATTEMPT, TIME_OF_ATTEMPT, OF_WORKER } kind;
+    enum better better;
 };
 enum { RUN_COLUMN_COUNT = 7 };
 extern const struct run_column run_columns[RUN_COLUMN_COUNT];
