@@ -6,15 +6,25 @@ struct layout {
     GPtrArray *places; /* for each scan, where each of its columns goes among the names */
 };
 
-static unsigned place_column(GPtrArray *names, unsigned section_start, const char *wanted)
+static bool is_among(const unsigned *places, unsigned count, unsigned place)
 {
-    char *name = g_strdup(wanted);
+    for (unsigned i = 0; i < count; i++)
+        if (places[i] == place)
+            return true;
+    return false;
+}
+
+/* `places` has those of the scan's earlier columns. */
+static unsigned place_column(GPtrArray *names, unsigned section_start, const struct scan *scan,
+                             const unsigned *places, unsigned column)
+{
+    char *name = g_strdup(scan_name(scan, column));
     unsigned place;
     while (g_ptr_array_find_with_equal_func(names, name, g_str_equal, &place)) {
         g_autofree char *taken = name;
-        if (place >= section_start)
+        if (place >= section_start && !is_among(places, column, place))
             return place;
-        /* One experiment's result is named like another's parameter. */
+        /* One experiment's result is named like another's parameter, or like one so renamed. */
         name = g_strconcat(taken, "_out", NULL);
     }
     g_ptr_array_add(names, name);
@@ -31,7 +41,7 @@ static void place_columns(struct layout *layout)
             for (unsigned column = 0; column < scan_width(scan); column++)
                 if (scan_section(scan, column) == section)
                     places[column] =
-                        place_column(layout->names, section_start, scan_name(scan, column));
+                        place_column(layout->names, section_start, scan, places, column);
         }
     }
 }
