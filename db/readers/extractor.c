@@ -196,8 +196,7 @@ void extractor_declare(const struct extractor *extractor, struct rows *rows)
 {
     const struct regex *regex = extractor->row_regex;
     for (unsigned group = 1; regex && group <= regex_group_count(regex); group++)
-        if (regex_group_name(regex, group))
-            rows_add_column(rows, regex_group_name(regex, group), ROLE_PARSED);
+        column_of_group(regex, group, rows);
     mark_keys(extractor, rows);
     const char *name;
     json_t *metric;

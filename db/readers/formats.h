@@ -13,6 +13,9 @@ bool read_table(const char *text, struct rows *rows, GError **error);
 bool read_json(const char *text, struct rows *rows, GError **error);
 bool read_matches(struct regex *regex, const char *text, struct rows *rows, GError **error);
 
+/* Added unless a group of that name has done so, as (?J) allows. NULL if it has no name. */
+struct column *column_of_group(const struct regex *regex, unsigned group, struct rows *rows);
+
 /* Of a table's line, and of a JSON value, which takes over ten times its size in memory. */
 enum { LONGEST_TABLE_LINE = LONGEST_CELL, LARGEST_JSON_MIB = 16 };
 

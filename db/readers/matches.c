@@ -4,15 +4,21 @@
 
 #include <string.h>
 
+struct column *column_of_group(const struct regex *regex, unsigned group, struct rows *rows)
+{
+    const char *name = regex_group_name(regex, group);
+    if (!name)
+        return NULL;
+    struct column *column = rows_find_column(rows, name);
+    return column ? column : rows_add_column(rows, name, ROLE_PARSED);
+}
+
 bool read_matches(struct regex *regex, const char *text, struct rows *rows, GError **error)
 {
     const unsigned groups = regex_group_count(regex);
     g_autofree struct column **columns = g_new0(struct column *, groups + 1);
-    for (unsigned group = 1; group <= groups; group++) {
-        const char *name = regex_group_name(regex, group);
-        if (name && !(columns[group] = rows_find_column(rows, name)))
-            columns[group] = rows_add_column(rows, name, ROLE_PARSED);
-    }
+    for (unsigned group = 1; group <= groups; group++)
+        columns[group] = column_of_group(regex, group, rows);
     const size_t length = strlen(text);
     regex_allow(regex, REGEX_RESERVE);
     enum regex_result result;

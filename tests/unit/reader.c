@@ -66,3 +66,13 @@ TEST(each_fault_gets_its_own_verdict)
          "unreadable: metric 'm' not found in stdout"},
         {"{'metrics': {'m': {'regex': '(', 'from': 'stdout'}}}", "!bad regex"});
 }
+
+TEST(groups_that_share_a_name_declare_one_column)
+{
+    g_autoptr(json_t) reading =
+        json_pack("{s{ss ss}}", "parse", "regex", "(?J)(?<t>\\d)s|t=(?<t>\\d)", "from", "stdout");
+    SCOPED(reader) reader = reader_new(reading, NULL);
+    SCOPED(rows) declared = reader_declared_columns(reader, NULL);
+    g_autofree char *names = rows_text(declared);
+    assert_string_equal(names, "t");
+}
