@@ -1,10 +1,8 @@
 #include "db/readers/extractor.h"
 
 #include "db/readers/format.h"
-#include "db/readers/formats.h"
+#include "db/readers/general.h"
 #include "templates/diagnostic.h"
-
-enum { LONGEST_WORDS = 1000 };
 
 const char *const general_format_names[] = {"table", "json", NULL};
 static bool (*const general_readers[])(const char *, struct rows *, GError **) = {read_table,
@@ -49,38 +47,6 @@ void extractor_free(struct extractor *extractor)
         format_free(extractor->format);
     g_ptr_array_unref(extractor->metric_regexes);
     g_free(extractor);
-}
-
-/* These words quote what a run printed, and are stored and shown. */
-static char *tame(const char *words)
-{
-    if (!words)
-        return NULL;
-    const size_t length = strlen(words);
-    if (length <= LONGEST_WORDS)
-        return text_disarm(text_from_bytes(words, length));
-    g_autofree char *ends =
-        g_strdup_printf("%.*s...%s", LONGEST_WORDS / 2, words, words + length - LONGEST_WORDS / 2);
-    return text_disarm(text_from_bytes(ends, strlen(ends)));
-}
-
-bool conclude(struct finding *finding, enum verdict verdict, const char *detail, const char *cause,
-              ...)
-{
-    va_list arguments;
-    va_start(arguments, cause);
-    g_autofree char *words = g_strdup_vprintf(cause, arguments);
-    va_end(arguments);
-    g_free(finding->cause);
-    g_free(finding->detail);
-    *finding = (struct finding){verdict, NULL, tame(words), tame(detail)};
-    return false;
-}
-
-enum verdict verdict_of(const GError *error)
-{
-    return g_error_matches(error, INPUT_ERROR, INPUT_PAST_LIMIT) ? VERDICT_PAST_LIMIT
-                                                                 : VERDICT_UNREADABLE;
 }
 
 /* The spec's keys replace a format's. Returns one that the rows lack, or NULL. */

@@ -2,7 +2,13 @@
 #ifndef DB_READERS_EXTRACTOR_H
 #define DB_READERS_EXTRACTOR_H
 
-#include "db/readers/reader.h"
+#include "db/readers/finding.h"
+
+/* The formats that need no format file, NULL-terminated. */
+extern const char *const general_format_names[];
+
+/* Stands for the monitor's standard output, wherever a `from` could. */
+#define SOURCE_MONITOR "the monitor's output"
 
 struct extractor;
 
@@ -30,8 +36,5 @@ void extractor_declare_format(const struct extractor *extractor, struct rows *ro
 
 /* Whether `parse` could yield a column of this name that is not declared. */
 bool extractor_may_add(const struct extractor *extractor, const char *name);
-
-/* What it means for an attempt that its reading failed with this error, which may be NULL. */
-enum verdict verdict_of(const GError *error);
 
 #endif

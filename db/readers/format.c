@@ -1,6 +1,7 @@
 #include "db/readers/format.h"
 
 #include "db/readers/signs.h"
+#include "db/readers/ways.h"
 #include "templates/diagnostic.h"
 
 struct format {

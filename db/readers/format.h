@@ -19,9 +19,8 @@ void format_free(struct format *format);
 SCOPED_TYPE(format)
 
 /*
- * As for the readers in formats.h. Where the rows are read, but the output says that they are
- * wrong,
- * `*rejection` becomes a new text with the line and the cause.
+ * As for the readers in general.h. Where the rows are read, but the output says that they are
+ * wrong, `*rejection` becomes a new text with the line and the cause.
  */
 bool format_read(const struct format *format, const char *text, struct rows *rows, char **rejection,
                  GError **error);

@@ -1,5 +1,5 @@
 /* A regex as a format: each match is a row, and its named groups are the columns. */
-#include "db/readers/formats.h"
+#include "db/readers/general.h"
 #include "templates/diagnostic.h"
 
 #include <string.h>

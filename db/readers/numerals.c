@@ -4,7 +4,6 @@
 
 enum { LONGEST_NUMERAL = 64 };
 
-static const char DIGITS[] = "0123456789";
 static const char MINUS_SIGN[] = "\u2212";
 
 /* What a table's cells show of its spelling. */
@@ -22,7 +21,7 @@ static size_t group_mark_at(const char *at, char decimal_mark)
     const char *const marks[] = {decimal_mark == '.' ? "," : ".", "\u00a0", "\u202f", "'",
                                  "\u2019"};
     for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
-        if (g_str_has_prefix(at, marks[i]) && strspn(at + strlen(marks[i]), DIGITS) == 3)
+        if (g_str_has_prefix(at, marks[i]) && strspn(at + strlen(marks[i]), G_CSET_DIGITS) == 3)
             return strlen(marks[i]);
     return 0;
 }
@@ -39,7 +38,7 @@ static bool respell(const char *cell, char decimal_mark, char plain[LONGEST_NUME
         *to++ = '-';
         cell += strlen(MINUS_SIGN);
     }
-    const size_t lead = strspn(cell, DIGITS);
+    const size_t lead = strspn(cell, G_CSET_DIGITS);
     const bool may_have_groups = lead >= 1 && lead <= 3 && *cell != '0';
     for (size_t digits = lead, mark;; digits = 3, cell += mark) {
         to = mempcpy(to, cell, digits);
@@ -103,7 +102,7 @@ static void note_cell(const char *cell, bool has_semicolons, struct usage *usage
     } else if (is_number_under(cell, '.')) {
         usage->may_group_by_commas |= is_padded;
     } else {
-        const bool is_bare = comma == cell + strspn(cell, DIGITS) && !strpbrk(comma, "eE");
+        const bool is_bare = comma == cell + strspn(cell, G_CSET_DIGITS) && !strpbrk(comma, "eE");
         usage->has_decimal_commas |= has_semicolons || is_padded || !is_bare;
         usage->groups_by_points |= has_point;
     }
@@ -177,4 +176,12 @@ bool numerals_respell(struct rows *rows, struct numeral_hints hints, const GArra
         if (!respell_column(rows, columns->pdata[i], &usage, hints.decimal_mark, row_lines, error))
             return false;
     return rows_fit(rows, error);
+}
+
+bool has_decimal_comma(const char *cell)
+{
+    if (!strchr(cell, ','))
+        return false;
+    g_autofree char *with_point = g_strdelimit(g_strdup(cell), ",", '.');
+    return value_is_number(with_point);
 }

@@ -7,6 +7,9 @@
 /* Whether it is a number in any of those spellings, or a plain one. */
 bool is_numeral(const char *cell);
 
+/* Whether it would be a number with a point for its comma. */
+bool has_decimal_comma(const char *cell);
+
 struct numeral_hints {
     char decimal_mark;   /* as the table declares it; or 0 */
     bool has_semicolons; /* between its cells, which goes with decimal commas */

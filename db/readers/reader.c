@@ -304,12 +304,3 @@ struct finding *reader_read(struct reader *reader, const struct evidence *eviden
     }
     return finding;
 }
-
-void finding_free(struct finding *finding)
-{
-    if (finding->rows)
-        rows_free(finding->rows);
-    g_free(finding->cause);
-    g_free(finding->detail);
-    g_free(finding);
-}

@@ -10,11 +10,7 @@
 #ifndef DB_READERS_READER_H
 #define DB_READERS_READER_H
 
-#include "db/store/rows.h"
-#include "db/store/value.h"
-
-/* The formats that need no format file, NULL-terminated. */
-extern const char *const general_format_names[];
+#include "db/readers/extractor.h"
 
 /* The names of a run that derive and check may use beside its parameters, NULL-terminated. */
 extern const char *const run_fact_names[];
@@ -27,9 +23,6 @@ SCOPED_TYPE(reader)
 
 /* Without `derive` and `check`, nothing asks for the facts of a run. */
 bool reader_has_expressions(const struct reader *reader);
-
-/* Stands for the monitor's standard output, wherever a `from` could. */
-#define SOURCE_MONITOR "the monitor's output"
 
 /* Each `from` of a reading once, and SOURCE_MONITOR if it is read, as the keys of a new object. */
 json_t *reading_sources(json_t *reading);
@@ -44,27 +37,6 @@ struct evidence {
     json_t *facts; /* values for run_fact_names */
 };
 
-enum verdict {
-    VERDICT_GOOD,
-    VERDICT_UNREADABLE, /* another attempt may do better */
-    VERDICT_MISNAMED,   /* the reading names a column that the output lacks */
-    VERDICT_PAST_LIMIT, /* so would the output of another attempt be */
-    VERDICT_REJECTED,   /* a check is false, or the output reports a failure */
-};
-
-struct finding {
-    enum verdict verdict;
-    struct rows *rows; /* where the verdict is good or rejected */
-    char *cause;       /* the same for all runs that fail alike */
-    char *detail;
-};
-
-/* Gives the finding a verdict other than good, and returns false. */
-bool conclude(struct finding *finding, enum verdict verdict, const char *detail, const char *cause,
-              ...) G_GNUC_PRINTF(4, 5);
-
 struct finding *reader_read(struct reader *reader, const struct evidence *evidence);
-void finding_free(struct finding *finding);
-SCOPED_TYPE(finding)
 
 #endif

@@ -1,7 +1,9 @@
 #include "db/readers/sheet.h"
 
-#include "db/readers/formats.h"
+#include "db/readers/numerals.h"
 #include "templates/diagnostic.h"
+
+enum { MOST_LABELS = 10000 };
 
 /* A column that may be filled. */
 struct target {
@@ -66,15 +68,22 @@ void sheet_free(struct sheet *sheet)
     g_free(sheet);
 }
 
+static char *G_GNUC_PRINTF(2, 0)
+    at_line(const struct sheet *sheet, const char *format, va_list arguments)
+{
+    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    return g_strdup_printf("line %u: %s", sheet->line, cause);
+}
+
 void sheet_fail(struct sheet *sheet, const char *format, ...)
 {
     if (sheet->error)
         return;
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    g_autofree char *message = at_line(sheet, format, arguments);
     va_end(arguments);
-    input_fail(&sheet->error, "line %u: %s", sheet->line, cause);
+    input_fail(&sheet->error, "%s", message);
 }
 
 void sheet_reject(struct sheet *sheet, const char *format, ...)
@@ -83,9 +92,15 @@ void sheet_reject(struct sheet *sheet, const char *format, ...)
         return;
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    sheet->rejection = at_line(sheet, format, arguments);
     va_end(arguments);
-    sheet->rejection = g_strdup_printf("line %u: %s", sheet->line, cause);
+}
+
+bool sheet_allows_labels(struct sheet *sheet, size_t count)
+{
+    if (count > MOST_LABELS)
+        sheet_fail(sheet, "there are more than %d labels", MOST_LABELS);
+    return !sheet->error;
 }
 
 char *excerpt_of(const char *text, size_t length)
@@ -167,9 +182,8 @@ static const GPtrArray *targets_of(struct sheet *sheet, const char *label)
         return found;
     found = g_ptr_array_new();
     g_hash_table_insert(sheet->targets_of_label, g_strdup(label), found);
-    if (g_hash_table_size(sheet->targets_of_label) > MOST_LABELS)
-        sheet_fail(sheet, "there are more than %d labels", MOST_LABELS);
-    if (sheet->error || !check_column_name_length(label, &sheet->error))
+    if (!sheet_allows_labels(sheet, g_hash_table_size(sheet->targets_of_label))
+        || !check_column_name_length(label, &sheet->error))
         return found;
     g_autofree char *name = plain_name(label);
     for (unsigned i = 0; i < sheet->targets->len; i++)
@@ -218,7 +232,7 @@ static void check_number(struct sheet *sheet, const struct target *target, char 
     const char *comma = strchr(cell, ',');
     if (!has_decimal_comma(cell))
         sheet_fail(sheet, "%s is %s, which is not a number", target->name, quote);
-    else if (strspn(comma + 1, "0123456789") == 3)
+    else if (strspn(comma + 1, G_CSET_DIGITS) == 3)
         sheet_fail(sheet, "%s is %s, with a comma for decimals or thousands; run with LC_ALL=C",
                    target->name, quote);
     g_strdelimit(cell, ",", '.');

@@ -1,5 +1,5 @@
 /*
- * One output being read with a format file. The general readers find labelled texts; the sheet
+ * One output being read with a format file. The readers in ways.h find labelled texts; the sheet
  * makes checked cells of them, and keeps the first fault.
  */
 #ifndef DB_READERS_SHEET_H
@@ -9,7 +9,7 @@
 #include "db/store/rows.h"
 #include "db/store/value.h"
 
-enum { MOST_LABELS = 10000 };
+#define BLANKS " \t"
 
 struct sheet {
     json_t *definition;
@@ -34,6 +34,9 @@ SCOPED_TYPE(sheet)
 void sheet_fail(struct sheet *sheet, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Unlike a fault, this lets the reading go on. */
 void sheet_reject(struct sheet *sheet, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* It is a fault if they are too many. False after any fault. */
+bool sheet_allows_labels(struct sheet *sheet, size_t count);
 
 /* The regex of a pattern in the definition, or at a key of a part of it; NULL if there is none. */
 struct regex *sheet_compiled(const struct sheet *sheet, const json_t *pattern);
@@ -66,14 +69,5 @@ struct column *add_defined_column(struct rows *rows, const json_t *definition, c
 /* The start of a text, in quotes. */
 char *excerpt(const char *text);
 char *excerpt_of(const char *text, size_t length);
-
-/* The general readers. Each leaves the sheet alone where the text has nothing of its kind. */
-void read_headed_table(struct sheet *sheet, json_t *settings, const char *text);
-void read_labelled_lines(struct sheet *sheet, json_t *settings, const char *text);
-void read_formed_lines(struct sheet *sheet, json_t *settings, const char *text);
-void read_json_path(struct sheet *sheet, json_t *settings, const char *text);
-
-/* Puts the groups of the first of the settings' `forms` that the line has. False if none. */
-bool put_form(struct sheet *sheet, const json_t *settings, const char *line);
 
 #endif

@@ -64,7 +64,7 @@ static char *go_to(struct sheet *sheet, const char *text, size_t offset)
     const char *newline = memrchr(text, '\n', offset);
     const char *line = newline ? newline + 1 : text;
     sheet->line = 1 + count_newlines(text, line);
-    line += strspn(line, " \t");
+    line += strspn(line, BLANKS);
     return excerpt_of(line, strcspn(line, "\n"));
 }
 

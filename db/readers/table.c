@@ -1,5 +1,5 @@
 /* Format `table`: a header and rows, separated by tabs, semicolons, commas, bars or spaces. */
-#include "db/readers/formats.h"
+#include "db/readers/general.h"
 #include "db/readers/numerals.h"
 #include "db/readers/table_rows.h"
 #include "db/readers/table_shape.h"

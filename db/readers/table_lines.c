@@ -1,6 +1,5 @@
 #include "db/readers/table_lines.h"
 
-#include "db/readers/formats.h"
 #include "db/readers/numerals.h"
 #include "templates/diagnostic.h"
 
@@ -74,12 +73,6 @@ static const char *end_of_record(const char *text)
     }
 }
 
-bool fail_overlong_line(unsigned number, GError **error)
-{
-    return input_exceeds(error, "line %u is longer than the limit of %d bytes", number,
-                         LONGEST_TABLE_LINE);
-}
-
 bool table_split_lines(struct table *table, const char *text, GError **error)
 {
     table->has_colours = strchr(text, '\033');
@@ -93,7 +86,7 @@ bool table_split_lines(struct table *table, const char *text, GError **error)
         const size_t indent = strspn(text, " \t");
         const bool is_remark = is_comment(text + indent);
         const char *end = is_remark || !has_quotes ? strchrnul(text, '\n') : end_of_record(text);
-        if (end - text > LONGEST_TABLE_LINE)
+        if (end - text > LONGEST_CELL)
             return fail_overlong_line(number, error);
         struct line line = {.start = text, .length = (unsigned)(end - text), .number = number};
         if (!is_filler(table_line_text(table, &line))) {
@@ -207,12 +200,4 @@ void table_measure_lines(struct table *table, char separator, unsigned first)
     for (unsigned width = table->width; width <= widest; width++)
         if (lines_of_width[width] && lines_of_width[width] >= lines_of_width[table->width])
             table->width = width;
-}
-
-bool has_decimal_comma(const char *cell)
-{
-    if (!strchr(cell, ','))
-        return false;
-    g_autofree char *with_point = g_strdelimit(g_strdup(cell), ",", '.');
-    return value_is_number(with_point);
 }

@@ -42,10 +42,13 @@ const char *table_line_text(const struct table *table, const struct line *line);
 
 bool table_split_lines(struct table *table, const char *text, GError **error);
 
-/* Returns their number. */
+/* Fills `cells`, and returns their number. */
 unsigned table_split_cells(struct table *table, const struct line *line);
 
-/* The commonest width; of equals the widest, since a split line is narrower than a whole one. */
+/*
+ * Measures the lines from `first` on, and gives the table their commonest width: of equals the
+ * widest, since a split line is narrower than a whole one.
+ */
 void table_measure_lines(struct table *table, char separator, unsigned first);
 
 #endif

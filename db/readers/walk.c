@@ -1,7 +1,5 @@
 #include "db/readers/walk.h"
 
-#include "db/readers/formats.h"
-
 enum purpose { OPENS_SECTION, ADDS_CONTEXT, FILLS_ROWS_ABOVE };
 
 /* A regex that has run ahead to its next match, which it holds until the walk gets there. */
@@ -116,9 +114,9 @@ bool walk_on(struct walk *walk)
     const char *start = walk->text + walk->next;
     const size_t length = (size_t)(strchrnul(start, '\n') - start);
     GString *line = g_string_truncate(walk->line, 0);
-    g_string_append_len(line, start, (gssize)MIN(length, LONGEST_TABLE_LINE));
+    g_string_append_len(line, start, (gssize)MIN(length, LONGEST_CELL));
     g_string_truncate(line, strlen(g_strchomp(line->str)));
-    walk->is_overlong = length > LONGEST_TABLE_LINE;
+    walk->is_overlong = length > LONGEST_CELL;
     walk->is_ended =
         start[length]
         || sheet_matches(sheet, sheet_regex(sheet, sheet->definition, "whole"), line->str);

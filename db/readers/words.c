@@ -1,7 +1,5 @@
 #include "db/readers/words.h"
 
-static const char BLANKS[] = " \t";
-
 struct words *words_new(void)
 {
     enum { USUAL_LINE = 1024 };
@@ -57,8 +55,7 @@ void words_split_header(struct words *words, struct sheet *sheet, struct regex *
                         const char *line, size_t from)
 {
     words_split(words, sheet, regex, line, from);
-    if (words->list->len > MOST_LABELS)
-        sheet_fail(sheet, "there are more than %d labels", MOST_LABELS);
+    sheet_allows_labels(sheet, words->list->len);
     g_autoptr(GHashTable) counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     const char *group = "";
     unsigned kept = 0;

@@ -115,3 +115,9 @@ bool name_is_reserved(const char *name)
     return g_str_equal(name, "experiment") || g_str_equal(name, "repeat")
            || g_str_has_prefix(name, "run_");
 }
+
+bool fail_overlong_line(unsigned number, GError **error)
+{
+    return input_exceeds(error, "line %u is longer than the limit of %d bytes", number,
+                         LONGEST_CELL);
+}

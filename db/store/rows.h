@@ -51,6 +51,8 @@ const char *rows_keep(struct rows *rows, const char *text);
 bool rows_fit(const struct rows *rows, GError **error);
 
 bool check_column_name_length(const char *name, GError **error);
+/* For a line of a table that is longer than LONGEST_CELL. */
+bool fail_overlong_line(unsigned number, GError **error);
 
 struct column *rows_add_column(struct rows *rows, const char *name, enum role role);
 struct column *rows_find_column(const struct rows *rows, const char *name);

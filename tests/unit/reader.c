@@ -1,5 +1,5 @@
 #include "db/readers/reader.h"
-#include "db/readers/formats.h"
+#include "db/readers/general.h"
 #include "tests/unit/unit.h"
 
 static char *json_rows(const char *input, GError **error)

@@ -1,5 +1,5 @@
 #include "db/export/sink.h"
-#include "db/readers/formats.h"
+#include "db/readers/general.h"
 #include "tests/unit/unit.h"
 
 /* Writes the first `width` texts as names and the others as rows. */

@@ -1,4 +1,4 @@
-#include "db/readers/formats.h"
+#include "db/readers/general.h"
 #include "db/store/value.h"
 #include "tests/unit/unit.h"
 

@@ -2,7 +2,7 @@
 #ifndef TESTS_UNIT_UNIT_H
 #define TESTS_UNIT_UNIT_H
 
-#include "db/readers/reader.h"
+#include "db/readers/finding.h"
 #include "scheduler/plan/document.h"
 
 #include <setjmp.h>

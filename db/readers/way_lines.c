@@ -1,5 +1,6 @@
 /* A format file's `lines`: a row to a line, in one of a few forms whose groups are the labels. */
 #include "db/readers/walk.h"
+#include "db/readers/ways.h"
 
 bool put_form(struct sheet *sheet, const json_t *settings, const char *line)
 {
@@ -19,7 +20,7 @@ void read_formed_lines(struct sheet *sheet, json_t *settings, const char *text)
 {
     SCOPED(walk) walk = walk_new(sheet, text);
     while (walk_on(walk)) {
-        const char *line = walk->line->str + strspn(walk->line->str, " \t");
+        const char *line = walk->line->str + strspn(walk->line->str, BLANKS);
         /* So much of a row may be missing that it no longer looks like one. */
         if (sheet->rows->count && g_ascii_isdigit(*line))
             walk_need_whole_row(walk);

@@ -1,11 +1,12 @@
 /* A format file's `labels`: a row to a line, where each value runs up to the next label. */
 #include "db/readers/walk.h"
+#include "db/readers/ways.h"
 
 static void put_value(struct sheet *sheet, const char *label, const char *start, const char *end)
 {
     g_autofree char *value = g_strstrip(g_strndup(start, (size_t)(end - start)));
     /* Of a label that the format does not define, leave out what may be a unit. */
-    size_t length = sheet_knows(sheet, label) ? strlen(value) : strcspn(value, " \t");
+    size_t length = sheet_knows(sheet, label) ? strlen(value) : strcspn(value, BLANKS);
     length -= length && strchr(",;", value[length - 1]);
     value[length] = '\0';
     sheet_put(sheet, label, value);

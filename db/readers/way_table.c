@@ -1,8 +1,8 @@
 /* A format file's `table`: rows of cells, named by the header above them. */
 #include "db/readers/walk.h"
+#include "db/readers/ways.h"
 #include "db/readers/words.h"
 
-static const char BLANKS[] = " \t";
 static const char NUMBER_LABEL[] = "table number";
 
 struct table {
@@ -148,9 +148,10 @@ static void take_row(struct table *table, const char *line, size_t from)
 static void note_early_row(struct table *table, const char *line, size_t from)
 {
     words_split(table->cells, table->sheet, regex_at(table, "cell"), line, from);
-    void *width = GUINT_TO_POINTER(table->cells->list->len);
-    if (!g_hash_table_contains(table->early_rows, width))
-        g_hash_table_insert(table->early_rows, width, GUINT_TO_POINTER(table->sheet->line));
+    const unsigned width = table->cells->list->len;
+    if (!g_hash_table_contains(table->early_rows, GUINT_TO_POINTER(width)))
+        g_hash_table_insert(table->early_rows, GUINT_TO_POINTER(width),
+                            GUINT_TO_POINTER(table->sheet->line));
 }
 
 static void take_line(struct table *table, const char *line, bool is_ended)

@@ -1,6 +1,6 @@
 /* A format file's `json`: a row for each object at a path, with the values of those around it. */
-#include "db/readers/formats.h"
-#include "db/readers/sheet.h"
+#include "db/readers/json_finder.h"
+#include "db/readers/ways.h"
 
 static void take_row(struct sheet *sheet, json_t *values)
 {
@@ -59,9 +59,9 @@ static void descend(struct sheet *sheet, json_t *node, char *const *path, json_t
     json_object_foreach (node, key, member)
         add_single(values, key, member);
     add_nested(values, node, json_object_get(sheet->definition, "columns"));
-    if (json_object_size(values) > MOST_LABELS)
-        sheet_fail(sheet, "there are more than %d labels", MOST_LABELS);
-    else if (*path)
+    if (!sheet_allows_labels(sheet, json_object_size(values)))
+        return;
+    if (*path)
         descend(sheet, json_object_get(node, *path), path + 1, values);
     else
         take_row(sheet, values);
