@@ -1,6 +1,6 @@
 #include "db/plot/axis.h"
 
-#include "db/plot/text.h"
+#include "db/plot/lettering.h"
 
 #include <string.h>
 
@@ -37,7 +37,7 @@ static void add_tick(struct axis *axis, double at, char *text)
         return;
     }
     g_array_append_vals(axis->ticks, &(struct tick){at, text}, 1);
-    axis->widest = MAX(axis->widest, text ? text_width(text) : 0);
+    axis->widest = MAX(axis->widest, text ? lettering_width(text) : 0);
 }
 
 static void clear_ticks(struct axis *axis)
@@ -75,8 +75,9 @@ static void tick_levels(struct axis *axis, const struct scale *scale, struct roo
     if (room.is_text && room.direction == RUNS_ACROSS)
         most = (unsigned)fmax(most, room.length / count - 1);
     for (unsigned i = 0; i < count; i++)
-        axis->widest = MAX(
-            axis->widest, MIN(most, text_width(g_array_index(scale->levels, struct tick, i).text)));
+        axis->widest =
+            MAX(axis->widest,
+                MIN(most, lettering_width(g_array_index(scale->levels, struct tick, i).text)));
     axis->is_slanted = scale->is_categorical && !room.is_text && room.direction == RUNS_ACROSS
                        && least_gap(axis, room, true) * count > 1;
     const double gap = least_gap(axis, room, true);
@@ -84,7 +85,7 @@ static void tick_levels(struct axis *axis, const struct scale *scale, struct roo
     for (unsigned i = 0; i < count; i++) {
         const struct tick *level = &g_array_index(scale->levels, struct tick, i);
         if (axis_share(axis, level->at) - last >= gap) {
-            add_tick(axis, level->at, text_shorten(level->text, most));
+            add_tick(axis, level->at, lettering_shorten(level->text, most));
             last = axis_share(axis, level->at);
         } else if (!scale->is_categorical) {
             add_tick(axis, level->at, NULL);

@@ -2,7 +2,7 @@
 #ifndef DB_PLOT_AXIS_H
 #define DB_PLOT_AXIS_H
 
-#include "db/plot/chart.h"
+#include "db/plot/scales.h"
 
 struct room {
     double length; /* in characters across, or in lines down */

@@ -2,7 +2,6 @@
 
 #include "db/analysis/statistics.h"
 #include "db/plot/outliers.h"
-#include "db/plot/scales.h"
 #include "db/plot/split.h"
 #include "db/plot/strata.h"
 #include "db/plot/thin.h"

@@ -2,27 +2,7 @@
 #ifndef DB_PLOT_CHART_H
 #define DB_PLOT_CHART_H
 
-#include "db/plot/frame.h"
-#include "db/plot/units.h"
-
-#include <math.h>
-
-struct tick {
-    double at;
-    char *text; /* NULL for a minor one */
-};
-
-/* An empty array of them, which owns their texts. */
-GArray *ticks_new(void);
-
-/* What one axis, or a heatmap's colours, must show. */
-struct scale {
-    char *label, *unit; /* the unit may be NULL */
-    double least, most; /* least > most while it has no values */
-    GArray *levels;     /* of ticks: its values, if they are texts or few; else none */
-    bool is_categorical, is_log, is_whole, needs_zero, is_lower_better;
-    double zero_at; /* where 0 stands on a log scale; or 0 */
-};
+#include "db/plot/scales.h"
 
 struct mark {
     double x, y;      /* in a heatmap, y is the colour */
@@ -69,12 +49,6 @@ SCOPED_TYPE(chart)
 void chart_note(struct chart *chart, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* All of them, as one paragraph. */
 char *chart_notes(const struct chart *chart);
-
-/* A value as a length along its axis. */
-static inline double scale_project(const struct scale *scale, double value)
-{
-    return scale->is_log ? log10(value) : value;
-}
 
 static inline struct mark *mark_at(const GArray *marks, unsigned index)
 {

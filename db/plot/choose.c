@@ -2,12 +2,14 @@
 
 #include <math.h>
 
-enum { MOST_CANDIDATES = 8, MOST_CHOSEN = 3, MOST_BARS = 8, MOST_LINE_POINTS = 200 };
+enum { MOST_CANDIDATES = 8, MOST_CHOSEN = 3, MOST_NAMES_ON_AXIS = 8, MOST_LINE_POINTS = 200 };
 
 /* A column that was given a direction or a unit is one that somebody cares about. */
-static int merit_of(const struct variable *variable)
+enum merit { HAS_DIRECTION, HAS_UNIT, IS_BARE };
+
+static enum merit merit_of(const struct variable *variable)
 {
-    return variable->better != BETTER_UNKNOWN ? 2 : variable->unit != NULL;
+    return variable->better != BETTER_UNKNOWN ? HAS_DIRECTION : variable->unit ? HAS_UNIT : IS_BARE;
 }
 
 /* The plot may outlive the frame. */
@@ -26,7 +28,7 @@ void choose_candidates(struct frame *frame, const struct plot *plot)
 {
     if (plot->y->len)
         return;
-    for (int merit = 2; merit >= 0; merit--)
+    for (enum merit merit = HAS_DIRECTION; merit <= IS_BARE; merit++)
         for (unsigned i = 0; i < frame->variables->len; i++) {
             const struct variable *variable = frame->variables->pdata[i];
             if (variable->is_metric && merit_of(variable) == merit
@@ -35,28 +37,29 @@ void choose_candidates(struct frame *frame, const struct plot *plot)
         }
 }
 
-/* 0 without numbers, 1 if they are all the same, else 2. */
-static int interest_of(const struct measure *measure)
+enum interest { HAS_NO_NUMBERS, IS_CONSTANT, VARIES };
+
+static enum interest interest_of(const struct measure *measure)
 {
     double least = INFINITY, most = -INFINITY;
     for (unsigned row = 0; row < measure->values->len; row++) {
         least = fmin(least, g_array_index(measure->values, double, row));
         most = fmax(most, g_array_index(measure->values, double, row));
     }
-    return (least <= most) + (least < most);
+    return least < most ? VARIES : least == most ? IS_CONSTANT : HAS_NO_NUMBERS;
 }
 
 static void choose_y(struct frame *frame, struct plot *plot)
 {
     GPtrArray *measures = frame->measures;
-    int best = 1;
+    enum interest best = IS_CONSTANT;
     for (unsigned i = 0; i < measures->len; i++)
         best = MAX(best, interest_of(measures->pdata[i]));
     for (unsigned i = 0; i < measures->len;) {
         const struct measure *measure = measures->pdata[i];
         const struct measure *first = measures->pdata[0];
         if (i < MOST_CHOSEN && interest_of(measure) >= best
-            && (merit_of(measure->variable) || !merit_of(first->variable))) {
+            && (merit_of(measure->variable) != IS_BARE || merit_of(first->variable) == IS_BARE)) {
             g_ptr_array_add(plot->y, name_of(measure->variable));
             i++;
         } else {
@@ -99,7 +102,7 @@ static struct factor *best_axis(const struct frame *frame, const struct plot *pl
 
 static bool has_many_names(const struct factor *factor)
 {
-    return factor && !factor->is_numeric && factor->levels->len > MOST_BARS;
+    return factor && !factor->is_numeric && factor->levels->len > MOST_NAMES_ON_AXIS;
 }
 
 static void choose_x(const struct frame *frame, struct plot *plot)

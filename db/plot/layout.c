@@ -1,14 +1,14 @@
 #include "db/plot/layout.h"
 
-#include "db/plot/text.h"
+#include "db/plot/lettering.h"
 
 enum {
     WIDEST_SERIES_NAME = 48,
     SAMPLE_WIDTH = 4,
     COLOUR_BAR_WIDTH = 7,
-    MOST_PARAGRAPH_LINES = 100
+    MOST_PARAGRAPH_LINES = 100,
+    NARROW_WIDTH = 54,
 };
-enum { NARROW_WIDTH = 54 };
 
 struct setter {
     struct layout *layout; /* whose height is that of what is set so far */
@@ -41,7 +41,7 @@ void layout_free(struct layout *layout)
 static void add_caption(struct layout *layout, struct caption caption, const char *text,
                         double room)
 {
-    caption.text = text_shorten(text, (unsigned)room);
+    caption.text = lettering_shorten(text, (unsigned)room);
     g_array_append_val(layout->captions, caption);
 }
 
@@ -52,7 +52,7 @@ static void set_paragraph(const struct setter *setter, const char *text, struct 
     struct layout *layout = setter->layout;
     scale = setter->is_text ? 1 : scale;
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
-    text_wrap(text, (unsigned)((layout->width - 2) / scale), lines);
+    lettering_wrap(text, (unsigned)((layout->width - 2) / scale), lines);
     for (unsigned i = 0; i < MIN(lines->len, MOST_PARAGRAPH_LINES); i++) {
         const double height = fmax(scale, 0.9);
         caption.y = layout->height + height / 2;
@@ -70,13 +70,14 @@ static void set_legend(const struct setter *setter)
     const bool has_series = *chart->legend_heading;
     g_autofree char *heading = g_strconcat(chart->legend_heading, ":", NULL);
     for (unsigned i = 0; has_series && i <= chart->legend->len; i++)
-        g_ptr_array_add(words, text_shorten(i ? chart->legend->pdata[i - 1] : heading,
-                                            (unsigned)fmin(WIDEST_SERIES_NAME, layout->width - 8)));
+        g_ptr_array_add(words,
+                        lettering_shorten(i ? chart->legend->pdata[i - 1] : heading,
+                                          (unsigned)fmin(WIDEST_SERIES_NAME, layout->width - 8)));
     if (chart->has_outliers)
         g_ptr_array_add(words, g_strdup("outlier"));
     g_autofree double *widths = g_new(double, words->len);
     for (unsigned i = 0; i < words->len; i++)
-        widths[i] = text_width(words->pdata[i]) + (has_series && !i ? 1 : SAMPLE_WIDTH + 2);
+        widths[i] = lettering_width(words->pdata[i]) + (has_series && !i ? 1 : SAMPLE_WIDTH + 2);
     for (unsigned start = 0, end; start < words->len; start = end) {
         double width = widths[start];
         for (end = start + 1; end < words->len && width + widths[end] <= layout->width; end++)

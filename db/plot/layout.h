@@ -3,6 +3,7 @@
 #define DB_PLOT_LAYOUT_H
 
 #include "db/plot/axis.h"
+#include "db/plot/chart.h"
 #include "db/plot/medium.h"
 
 /* In pixels, outside a terminal. Wide enough for DejaVu Sans, the usual stand-in for Arial. */

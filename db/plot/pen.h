@@ -1,4 +1,4 @@
-/* What script.c and script_marks.c share: the script so far, and how its medium measures. */
+/* The script so far, how its medium measures, and how each series looks in it. */
 #ifndef DB_PLOT_PEN_H
 #define DB_PLOT_PEN_H
 
@@ -21,15 +21,18 @@ static inline bool pen_is_text(const struct pen *pen)
 
 /* `transparency` is two hexadecimal digits, or empty. */
 void pen_colour(const struct pen *pen, int series, const char *transparency);
+/* The same, as the colour of a line or a marker. */
+void pen_line_colour(const struct pen *pen, int series, const char *transparency);
 /* Writes the letter that is a series' marker in a terminal. */
 void pen_letter(const struct pen *pen, int series);
-/* Writes a series' marker and colour; `size` is against the usual. */
+/* Writes a series' marker; `size` is against the usual. */
+void pen_shape(const struct pen *pen, const struct chart *chart, int series, double size);
+/* The same with its colour. */
 void pen_marker(const struct pen *pen, const struct chart *chart, int series, double size);
 /* Writes the colour and dashes of a series' line. */
 void pen_line(const struct pen *pen, int series);
 
-/* Writes a panel's data and its plot command. */
-void pen_plot(const struct pen *pen, const struct chart *chart, const struct panel *panel,
-              const struct panel_box *box);
+/* Whether each series has a colour of its own. */
+bool colours_suffice(const struct chart *chart);
 
 #endif

@@ -11,6 +11,7 @@
 #include "templates/scoped.h"
 
 enum plot_kind { KIND_LINE, KIND_SCATTER, KIND_BAR, KIND_HEATMAP, KIND_AS_FITS };
+/* LOG_X and LOG_Y are also the bits of LOG_XY. */
 enum plot_log { LOG_NONE, LOG_X, LOG_Y, LOG_XY, LOG_AS_FITS };
 
 /* In the order of those enums, and NULL-terminated. */

@@ -64,7 +64,8 @@ static bool is_typed_size(const struct level *level)
     return !isnan(level->number) && g_str_has_suffix(level->text, "B");
 }
 
-char *scale_level_text(const struct scale *scale, const struct level *level)
+/* With its unit. */
+static char *level_text(const struct scale *scale, const struct level *level)
 {
     const struct unit *unit = unit_find(scale->unit);
     if (is_typed_size(level))
@@ -128,7 +129,7 @@ struct scale *scale_of_factor(const struct plot *plot, const struct factor *fact
         const double at = scale_place(scale, factor, i);
         scale_include(scale, at);
         if (is_ticked && !isnan(at)) {
-            const struct tick tick = {at, scale_level_text(scale, factor_level(factor, i))};
+            const struct tick tick = {at, level_text(scale, factor_level(factor, i))};
             g_array_append_val(scale->levels, tick);
         }
     }

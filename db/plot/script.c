@@ -4,12 +4,10 @@
  */
 #include "db/plot/script.h"
 
-#include "db/plot/pen.h"
-#include "db/plot/text.h"
+#include "db/plot/lettering.h"
+#include "db/plot/marks.h"
 #include "templates/builtin.h"
 #include "templates/diagnostic.h"
-
-const char *const medium_names[] = {"text", "svg", "png", "pdf", NULL};
 
 /* Pixels of a PNG for each of an SVG: 288 to the inch. Cairo's pictures end at 32,767. */
 enum { PNG_SCALE = 3, TALLEST_PNG = 32000 };
@@ -58,8 +56,8 @@ static void write_place(const struct pen *pen, double x, double y)
 
 static void write_text(const struct pen *pen, const char *text, unsigned uses)
 {
-    text_quote_drawn(pen->script, text,
-                     uses | (pen->canvas->medium == MEDIUM_SVG ? TEXT_IN_SVG : 0));
+    lettering_quote_drawn(pen->script, text,
+                          uses | (pen->canvas->medium == MEDIUM_SVG ? TEXT_IN_SVG : 0));
 }
 
 static void write_caption(const struct pen *pen, const struct caption *caption)
@@ -144,7 +142,7 @@ static void write_panel(const struct pen *pen, const struct chart *chart, const 
               panel->y->is_lower_better ? "negative" : "positive", screen_x(pen, right + 1.5),
               screen_y(pen, bottom), 1.8 / pen->width, box.height / pen->height);
     }
-    pen_plot(pen, chart, panel, placed);
+    marks_plot(pen, chart, panel, placed);
     WRITE(pen, "unset label; unset arrow\n");
 }
 
@@ -192,7 +190,7 @@ char *script_of(const GPtrArray *charts, const struct canvas *canvas, const char
         /* gnuplot takes a leading | for a command, and ~ for the home folder. */
         g_autofree char *plain = g_strconcat(*path == '/' ? "" : "./", path, NULL);
         WRITE(&pen, "set output ");
-        text_quote(script, plain);
+        lettering_quote(script, plain);
         WRITE(&pen, "\n");
     }
     WRITE(&pen, "set multiplot\n");

@@ -1,7 +1,7 @@
 #include "db/plot/split.h"
 
+#include "db/plot/lettering.h"
 #include "db/plot/strata.h"
-#include "db/plot/text.h"
 #include "templates/diagnostic.h"
 
 /* What is added unasked stays easy to read; the user may ask for more. */
@@ -58,7 +58,7 @@ static struct strata *marks_of(const struct frame *frame, const struct plot *plo
 
 static void keep_first_value(struct frame *frame, const struct factor *factor, struct chart *chart)
 {
-    g_autofree char *value = text_shorten(factor_level(factor, 0)->text, 40);
+    g_autofree char *value = lettering_shorten(factor_level(factor, 0)->text, 40);
     chart_note(chart, "Shows only %s = %s, of %u values: 'where' picks another, 'over' pools them.",
                factor->variable->name, value, factor->levels->len);
     g_autofree bool *keeps = g_new(bool, frame->runs->len);

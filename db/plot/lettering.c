@@ -1,4 +1,4 @@
-#include "db/plot/text.h"
+#include "db/plot/lettering.h"
 
 #include <string.h>
 
@@ -26,7 +26,7 @@ static unsigned width_at(const char *at)
     return g_unichar_iswide(g_utf8_get_char(at)) ? 2 : 1;
 }
 
-unsigned text_width(const char *text)
+unsigned lettering_width(const char *text)
 {
     g_autofree char *shown = visible(text);
     unsigned width = 0;
@@ -43,10 +43,10 @@ static const char *skip_columns(const char *shown, unsigned columns)
     return shown;
 }
 
-char *text_shorten(const char *text, unsigned most)
+char *lettering_shorten(const char *text, unsigned most)
 {
     g_autofree char *shown = visible(text);
-    const unsigned width = text_width(shown);
+    const unsigned width = lettering_width(shown);
     most = MAX(most, 5);
     if (width <= most)
         return g_steal_pointer(&shown);
@@ -55,7 +55,7 @@ char *text_shorten(const char *text, unsigned most)
                            skip_columns(shown, width - tail));
 }
 
-void text_wrap(const char *text, unsigned width, GPtrArray *lines)
+void lettering_wrap(const char *text, unsigned width, GPtrArray *lines)
 {
     g_autofree char *shown = visible(text);
     for (const char *at = shown; *at;) {
@@ -67,7 +67,7 @@ void text_wrap(const char *text, unsigned width, GPtrArray *lines)
     }
 }
 
-void text_quote(GString *script, const char *bytes)
+void lettering_quote(GString *script, const char *bytes)
 {
     g_string_append_c(script, '"');
     for (; *bytes; bytes++) {
@@ -105,14 +105,14 @@ static GString *prepare(const char *shown, unsigned uses)
     return text;
 }
 
-void text_quote_drawn(GString *script, const char *text, unsigned uses)
+void lettering_quote_drawn(GString *script, const char *text, unsigned uses)
 {
-    for (unsigned width = text_width(text);; width--) {
-        g_autofree char *shown = text_shorten(text, width);
+    for (unsigned width = lettering_width(text);; width--) {
+        g_autofree char *shown = lettering_shorten(text, width);
         g_autoptr(GString) prepared = prepare(shown, uses);
         if (!(uses & TEXT_OF_TICK) || !strchr(shown, '%')
             || prepared->len <= LONGEST_FORMATTED_TICK) {
-            text_quote(script, prepared->str);
+            lettering_quote(script, prepared->str);
             return;
         }
     }

@@ -1,70 +1,8 @@
-/* A panel's data, and the command that plots them. */
-#include "db/plot/pen.h"
+#include "db/plot/marks.h"
 
 /* Past this, markers and error bars would run together. */
 enum { MOST_MARKED = 40 };
 static const double CLOUD_SIZE = 0.42;
-
-/* Okabe and Ito's colours, which the colour-blind can tell apart, with grey for their yellow. */
-static const char *const colours[] = {"0072b2", "d55e00", "009e73", "cc79a7",
-                                      "e69f00", "56b4e9", "000000", "888888"};
-/* gnuplot's disc, square, triangle, diamond, the triangle upside down, and then open shapes. */
-static const struct {
-    int type;
-    double size; /* at which they look alike */
-} markers[] = {{7, 1}, {5, 0.9},  {9, 1.25}, {13, 1.25}, {11, 1.25},
-               {4, 1}, {8, 1.25}, {2, 1},    {12, 1.25}};
-static const char LETTERS[] = "ox*#%&=abcdefghkmnpqrstu";
-enum { OPEN_CIRCLE = 6, SQUARE = 5 };
-
-void pen_colour(const struct pen *pen, int series, const char *transparency)
-{
-    const char *colour =
-        series == OUTLIER_SAMPLE ? "000000" : colours[(size_t)series % G_N_ELEMENTS(colours)];
-    /* That is the terminal's own colour, which shows on a dark ground too. */
-    if (pen_is_text(pen) && g_str_equal(colour, "000000"))
-        WRITE(pen, " black");
-    else
-        WRITE(pen, " rgb '#%s%s'", transparency, colour);
-}
-
-static void write_colour(const struct pen *pen, int series, const char *transparency)
-{
-    WRITE(pen, " linecolor");
-    pen_colour(pen, series, transparency);
-}
-
-void pen_letter(const struct pen *pen, int series)
-{
-    WRITE(pen, "'%c'", series == OUTLIER_SAMPLE ? '!' : LETTERS[series]);
-}
-
-static void write_shape(const struct pen *pen, const struct chart *chart, int series, double size)
-{
-    const size_t index = (size_t)MAX(series, 0) % G_N_ELEMENTS(markers);
-    const bool is_bar = chart->kind == KIND_BAR && chart->legend->len <= G_N_ELEMENTS(colours);
-    if (series == OUTLIER_SAMPLE)
-        WRITE(pen, " pointtype %d pointsize %.3g linewidth 0.5", OPEN_CIRCLE,
-              1.05 * pen->point_size);
-    else
-        WRITE(pen, " pointtype %d pointsize %.3g", is_bar ? SQUARE : markers[index].type,
-              size * pen->point_size * (is_bar ? 1 : markers[index].size));
-}
-
-void pen_marker(const struct pen *pen, const struct chart *chart, int series, double size)
-{
-    write_shape(pen, chart, series, size);
-    write_colour(pen, series, "");
-}
-
-void pen_line(const struct pen *pen, int series)
-{
-    if (pen_is_text(pen))
-        WRITE(pen, " linetype 0");
-    else
-        WRITE(pen, " linewidth 1.5 dashtype %d", 1 + series / (int)G_N_ELEMENTS(colours));
-    write_colour(pen, series, "");
-}
 
 struct plotter {
     const struct pen *pen;
@@ -124,11 +62,11 @@ static void write_intervals(const struct plotter *plotter, int series, const GAr
         begin_clause(pen, "series", series,
                      pen_is_text(pen) ? "1:3:(0):($4-$3) with vectors nohead linetype -1"
                                       : "1:2:3:4 with yerrorbars pointtype -1 linewidth 0.9");
-        write_colour(pen, is_bar ? OUTLIER_SAMPLE : series, "");
+        pen_line_colour(pen, is_bar ? OUTLIER_SAMPLE : series, "");
     } else if (!pen_is_text(pen)) {
         begin_clause(pen, "series", series,
                      "1:3:4 with filledcurves fillstyle transparent solid 0.25 noborder");
-        write_colour(pen, series, "");
+        pen_line_colour(pen, series, "");
     }
 }
 
@@ -144,7 +82,7 @@ static void write_body(const struct plotter *plotter, int series, const struct t
         begin_clause(pen, "series", series, "1:2:");
         WRITE(pen, "(%g) with boxes %s", 0.92 * bar_width(chart),
               pen_is_text(pen) ? "linetype -1" : "fillstyle solid noborder");
-        write_colour(pen, series, "");
+        pen_line_colour(pen, series, "");
     }
     write_intervals(plotter, series, trace->marks);
 }
@@ -166,7 +104,7 @@ static void write_points(const struct plotter *plotter, int series, const struct
     const bool is_cloud = chart->kind == KIND_SCATTER && count > MOST_MARKED;
     const unsigned every =
         chart->kind == KIND_LINE && count > MOST_MARKED ? count / (MOST_MARKED / 4) : 1;
-    if (chart->kind == KIND_BAR && !pen_is_text(pen) && chart->legend->len <= G_N_ELEMENTS(colours))
+    if (chart->kind == KIND_BAR && !pen_is_text(pen) && colours_suffice(chart))
         return;
     begin_clause(pen, "series", series, "1:2");
     if (pen_is_text(pen)) {
@@ -174,8 +112,8 @@ static void write_points(const struct plotter *plotter, int series, const struct
         return;
     }
     WRITE(pen, " every %u with points", every);
-    write_shape(pen, chart, series, is_cloud ? CLOUD_SIZE : 1);
-    write_colour(pen, series, is_cloud ? "60" : "");
+    pen_shape(pen, chart, series, is_cloud ? CLOUD_SIZE : 1);
+    pen_line_colour(pen, series, is_cloud ? "60" : "");
 }
 
 static void write_outliers(const struct plotter *plotter, int series)
@@ -249,8 +187,8 @@ static void plot_cells(const struct plotter *plotter, const struct panel *panel)
     WRITE(pen, "\n");
 }
 
-void pen_plot(const struct pen *pen, const struct chart *chart, const struct panel *panel,
-              const struct panel_box *box)
+void marks_plot(const struct pen *pen, const struct chart *chart, const struct panel *panel,
+                const struct panel_box *box)
 {
     const struct plotter plotter = {pen, chart, box};
     if (chart->kind == KIND_HEATMAP)
