@@ -1,11 +1,16 @@
 #include "db/analysis/change.h"
 
+#include "db/analysis/statistics.h"
+
+#include <glib.h>
 #include <math.h>
 
 const char *const ruling_names[RULINGS] = {"worse", "better", "changed",
                                            "same",  "unsure", "missing"};
 const char *const method_names[] = {NULL, "welch", "trimmed", "paired"};
 
+/* The most chance that any of a set of comparisons is `worse` by noise alone; likewise `better`. */
+static const double FALSE_ALARM_RISK = 0.05;
 enum { TRIM_ONE_IN = 5, MOST_REPEATS = 1 << 20 };
 /* Trimming is for outliers, so it must narrow the interval by more than luck would. */
 static const double TRIMMED_WIDTH = 2.0 / 3;
@@ -110,6 +115,7 @@ static struct estimate estimate_apart(const struct contrast *contrast, const str
     g_autofree double *b = scaled_in_order(scale, contrast->b, n_b);
     struct estimate plain =
         welch(METHOD_WELCH, centre_of(scale, a, n_a, 0), centre_of(scale, b, n_b, 0), tail / 2);
+    /* Where all values are one and the same, rounding is no cause for doubt. */
     if (plain.error > 0 && a[0] == b[n_b - 1] && b[0] == a[n_a - 1])
         plain.error = plain.margin = 0;
     /* Among counts that are mostly 0, the rare others are what matters. */

@@ -2,10 +2,11 @@
 #ifndef DB_ANALYSIS_CHANGE_H
 #define DB_ANALYSIS_CHANGE_H
 
-#include "db/analysis/summary.h"
+#include "db/store/better.h"
 
-/* The most chance that any of a set of comparisons is `worse` by noise alone; likewise `better`. */
-#define FALSE_ALARM_RISK 0.05
+#include <stdbool.h>
+#include <stddef.h>
+
 #define USUAL_WITHIN 0.05
 
 enum ruling {

@@ -1,3 +1,5 @@
+#include "db/analysis/comparison.h"
+
 #include "db/analysis/comparison_match.h"
 #include "templates/diagnostic.h"
 

@@ -4,6 +4,7 @@
 
 #include "db/analysis/change.h"
 #include "db/analysis/provenance.h"
+#include "db/analysis/summary.h"
 
 struct comparison_request {
     struct selector selector; /* its tag counts only with `by` */
@@ -46,12 +47,12 @@ struct comparison *comparison_new(struct store *store, const struct comparison_r
 void comparison_free(struct comparison *comparison);
 SCOPED_TYPE(comparison)
 
-/* "2 worse, 7 same, 1 unsure; about 12 repeats would settle those that are unsure" */
+/* "2 worse, 7 same, 1 unsure; about 12 repeats would settle what is unsure" */
 char *comparison_outcome(const struct comparison *comparison);
 
 static inline const struct label *comparison_labels(const struct comparison_table *table)
 {
-    return (const struct label *)(const void *)table->labels->data;
+    return (const struct label *)table->labels->data;
 }
 
 static inline struct comparison_row *comparison_row_at(const struct comparison_table *table,

@@ -110,8 +110,10 @@ void provenance_add_run(struct provenance *provenance, const struct origin *orig
 static json_t *lines_of(json_t *values)
 {
     json_t *lines = json_object();
-    for (void *at = json_object_iter(values); at; at = json_object_iter_next(values, at)) {
-        g_auto(GStrv) own = g_strsplit(json_object_iter_key(at), "\n", -1);
+    const char *value;
+    json_t *unused;
+    json_object_foreach (values, value, unused) {
+        g_auto(GStrv) own = g_strsplit(value, "\n", -1);
         for (char **line = own; *line; line++)
             if (*g_strstrip(*line))
                 json_object_set(lines, *line, json_true());
@@ -125,8 +127,9 @@ static char *what_only_it_has(json_t *values, json_t *others)
     g_autoptr(json_t) other_lines = lines_of(others);
     GString *text = g_string_new(NULL);
     size_t count = 0;
-    for (void *at = json_object_iter(lines); at; at = json_object_iter_next(lines, at)) {
-        const char *line = json_object_iter_key(at);
+    const char *line;
+    json_t *unused;
+    json_object_foreach (lines, line, unused) {
         if (json_object_get(other_lines, line) || ++count > MOST_PIECES_SHOWN)
             continue;
         const bool is_long = g_utf8_strlen(line, -1) > MOST_CHARACTERS_SHOWN;
@@ -157,8 +160,9 @@ GArray *provenance_disparities(const struct provenance *a, const struct provenan
     g_array_set_clear_func(disparities, clear_disparity);
     g_autoptr(json_t) all = json_copy(a->aspects);
     json_object_update(all, b->aspects);
-    for (void *at = json_object_iter(all); at; at = json_object_iter_next(all, at)) {
-        const char *aspect = json_object_iter_key(at);
+    const char *aspect;
+    json_t *unused;
+    json_object_foreach (all, aspect, unused) {
         json_t *of_a = json_object_get(a->aspects, aspect);
         json_t *of_b = json_object_get(b->aspects, aspect);
         if (json_equal(of_a, of_b))

@@ -9,7 +9,7 @@ static const double BOUNDLESS = 20;
 
 double lower_quantile(GArray *values, double share)
 {
-    sort_values((double *)(void *)values->data, values->len);
+    sort_values((double *)values->data, values->len);
     return g_array_index(values, double, (unsigned)(share * (values->len - 1)));
 }
 
@@ -41,7 +41,7 @@ static GArray *average_costs(const struct trials *trials)
     GArray *costs = g_array_new(FALSE, FALSE, sizeof(struct sample));
     g_array_append_vals(costs, trials->samples->data, trials->samples->len);
     g_array_sort(costs, compare_samples);
-    struct sample *all = (struct sample *)(void *)costs->data;
+    struct sample *all = (struct sample *)costs->data;
     unsigned kept = 0;
     for (unsigned from = 0, to; from < costs->len; from = to) {
         double sum = 0;
@@ -84,7 +84,7 @@ static int compare_entries(const void *left_data, const void *right_data)
 /* Where the sorted entries of that one's group and round end. */
 static unsigned end_of_run(const GArray *entries, unsigned from)
 {
-    const struct entry *all = (const struct entry *)(void *)entries->data;
+    const struct entry *all = (const struct entry *)entries->data;
     unsigned to = from;
     while (to < entries->len && all[to].group == all[from].group
            && all[to].round == all[from].round)
@@ -161,7 +161,7 @@ static void compare_batches(const struct trials *trials, const struct sample *co
         g_array_append_val(entries, entry);
     }
     g_array_sort(entries, compare_entries);
-    const struct entry *all = (const struct entry *)(void *)entries->data;
+    const struct entry *all = (const struct entry *)entries->data;
     for (unsigned from = 0, to, first = 0; from < count; from = to) {
         first = all[first].group == all[from].group ? first : from;
         if ((to = end_of_run(entries, from)) - from < 2)
@@ -186,7 +186,7 @@ static int compare_losses(const void *left_data, const void *right_data)
 static GArray *keep_worst(GArray *losses)
 {
     g_array_sort(losses, compare_losses);
-    struct loss *all = (struct loss *)(void *)losses->data;
+    struct loss *all = (struct loss *)losses->data;
     unsigned kept = 0;
     for (unsigned i = 0; i < losses->len; i++) {
         if (kept && !compare_losses(&all[kept - 1], &all[i]))
@@ -200,7 +200,7 @@ static GArray *keep_worst(GArray *losses)
 GArray *losses_find(const struct trials *trials)
 {
     g_autoptr(GArray) costs = average_costs(trials);
-    const struct sample *all = (const struct sample *)(void *)costs->data;
+    const struct sample *all = (const struct sample *)costs->data;
     GArray *losses = g_array_new(FALSE, FALSE, sizeof(struct loss));
     for (unsigned from = 0, to = 0; from < costs->len; from = to) {
         while (to < costs->len && all[to].judge == all[from].judge

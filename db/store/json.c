@@ -29,6 +29,8 @@ void json_put_integer(json_t *object, const char *key, int64_t integer)
 
 void json_list_keys(json_t *object, GPtrArray *names)
 {
-    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at))
-        g_ptr_array_add(names, (char *)json_object_iter_key(at));
+    const char *key;
+    json_t *unused;
+    json_object_foreach (object, key, unused)
+        g_ptr_array_add(names, (char *)key);
 }

@@ -19,8 +19,8 @@ static char *judged(const char *input, GError **error G_GNUC_UNUSED)
     g_auto(GStrv) parts = g_strsplit(input, "|", 3);
     g_autoptr(GArray) a = numbers_in(parts[1]);
     g_autoptr(GArray) b = numbers_in(parts[2]);
-    const struct contrast contrast = {(const double *)(void *)a->data,
-                                      (const double *)(void *)b->data,
+    const struct contrast contrast = {(const double *)a->data,
+                                      (const double *)b->data,
                                       a->len,
                                       b->len,
                                       strstr(parts[0], "paired") != NULL,
