@@ -297,9 +297,7 @@ int main(int argc, char **argv)
     };
 
     struct world world = world_join();
-    struct options_error error;
-    if (!options_parse(options, argc, argv, &error))
-        world_refuse(&world, "%s", error.message);
+    options_read(&world, options, argc, argv);
     if (settings.cyclelen == 0)
         settings.cyclelen = settings.nmsg;
     check_settings(&world, &settings);

@@ -1,4 +1,3 @@
-/* The clock that kernels time with. */
 #include "kernels/common/clock.h"
 
 #include <time.h>

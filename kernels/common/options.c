@@ -1,4 +1,3 @@
-/* A kernel's command line, described by a table. */
 #include "kernels/common/options.h"
 
 #include <inttypes.h>
@@ -8,9 +7,6 @@
 #include <string.h>
 #include <strings.h>
 
-/* Describes a mistake, and is false. */
-#define FAIL(error, ...) (snprintf((error)->message, sizeof(error)->message, __VA_ARGS__), false)
-
 enum { CHOICES_SIZE = 128 };
 
 struct unit {
@@ -18,9 +14,8 @@ struct unit {
     uint64_t factor;
 };
 
-static const struct unit no_units[] = {{"", 1}, {0}};
+static const struct unit no_units[] = {{0}};
 static const struct unit size_units[] = {
-    {"", 1},
     {"B", 1},
     {"K", 1 << 10},
     {"KiB", 1 << 10},
@@ -37,25 +32,25 @@ static const struct unit size_units[] = {
     {0},
 };
 static const struct unit time_units[] = {
-    {"", 1000000000},   {"s", 1000000000},    {"ms", 1000000},
-    {"m", 60000000000}, {"h", 3600000000000}, {0},
-};
-static const struct unit minute_units[] = {
-    {"", 60000000000},  {"s", 1000000000},    {"ms", 1000000},
-    {"m", 60000000000}, {"h", 3600000000000}, {0},
+    {"ms", OPTION_SECOND / 1000},
+    {"s", OPTION_SECOND},
+    {"m", OPTION_MINUTE},
+    {"h", 60 * OPTION_MINUTE},
+    {0},
 };
 
 static const struct number_kind {
+    uint64_t bare_factor; /* Of a number without a unit. */
     const struct unit *units;
     const char *description;
 } number_kinds[] = {
-    [OPTION_COUNT] = {no_units, "a whole number"},
-    [OPTION_SIZE] = {size_units, "a whole number of bytes, such as 100 or 4KiB"},
-    [OPTION_TIME] = {time_units, "a time, such as 20, 0.5 or 250ms"},
-    [OPTION_MINUTES] = {minute_units, "minutes, such as 10, 0.5 or 2h"},
+    [OPTION_COUNT] = {1, no_units, "a whole number"},
+    [OPTION_SIZE] = {1, size_units, "a whole number of bytes, such as 100 or 4KiB"},
+    [OPTION_TIME] = {OPTION_SECOND, time_units, "a time, such as 20, 0.5 or 250ms"},
+    [OPTION_MINUTES] = {OPTION_MINUTE, time_units, "minutes, such as 10, 0.5 or 2h"},
 };
 
-static bool parse_whole_number(const char *text, const struct unit *units, double *number)
+static bool parse_whole_number(const char *text, const struct number_kind *kind, double *number)
 {
     /* strtod would also take spaces, signs, hexadecimal and "inf". */
     if (text[0] < '0' || text[0] > '9' || strpbrk(text, "xX"))
@@ -63,33 +58,33 @@ static bool parse_whole_number(const char *text, const struct unit *units, doubl
 
     char *name = NULL;
     double amount = strtod(text, &name);
-    const struct unit *unit = units;
+    const struct unit *unit = kind->units;
     while (unit->name && strcasecmp(name, unit->name) != 0)
         unit++;
-    amount *= (double)unit->factor;
+    const uint64_t factor = *name ? unit->factor : kind->bare_factor;
+    amount *= (double)factor;
     *number = round(amount);
     /* 1.1MB is whole, though 1.1 has no exact binary form. */
-    return unit->name && fabs(amount - *number) < 1e-6 + amount * 1e-15;
+    return factor && fabs(amount - *number) < 1e-6 + amount * 1e-15;
 }
 
-static bool store_number(const struct option_row *row, const char *text,
-                         struct options_error *error)
+static void store_number(struct world *world, const struct option_row *row, const char *text)
 {
     const struct number_kind *kind = &number_kinds[row->kind];
     double number = 0;
-    if (!parse_whole_number(text, kind->units, &number))
-        return FAIL(error, "--%s takes %s, not '%s'", row->name, kind->description, text);
+    if (!parse_whole_number(text, kind, &number))
+        world_refuse(world, "--%s takes %s, not '%s'", row->name, kind->description, text);
     if (number >= (double)row->minimum && number <= (double)row->maximum) {
         *row->value = (uint64_t)number;
-        return true;
+        return;
     }
-    const double unit = (double)kind->units->factor;
+    const double unit = (double)kind->bare_factor;
     if (row->kind == OPTION_TIME || row->kind == OPTION_MINUTES)
-        return FAIL(error, "--%s must be from %.9g to %.9g %s, not %s", row->name,
-                    (double)row->minimum / unit, (double)row->maximum / unit,
-                    row->kind == OPTION_TIME ? "seconds" : "minutes", text);
-    return FAIL(error, "--%s must be from %" PRIu64 " to %" PRIu64 ", not %s", row->name,
-                row->minimum, row->maximum, text);
+        world_refuse(world, "--%s must be from %.9g to %.9g %s, not %s", row->name,
+                     (double)row->minimum / unit, (double)row->maximum / unit,
+                     row->kind == OPTION_TIME ? "seconds" : "minutes", text);
+    world_refuse(world, "--%s must be from %" PRIu64 " to %" PRIu64 ", not %s", row->name,
+                 row->minimum, row->maximum, text);
 }
 
 /* On failure, `choices` is "a, b or c". */
@@ -109,21 +104,25 @@ static bool find_word(const char *const *words, const char *text, uint64_t *inde
     return false;
 }
 
-static bool store_value(const struct option_row *row, const char *text, struct options_error *error)
+static void add_text(struct world *world, const struct option_row *row, const char *text)
 {
-    char choices[CHOICES_SIZE];
-    if (row->kind == OPTION_WORD)
-        return find_word(row->words, text, row->value, choices)
-               || FAIL(error, "--%s takes %s, not '%s'", row->name, choices, text);
-    if (row->kind != OPTION_TEXTS)
-        return store_number(row, text, error);
     /* The value is echoed on a line of the output. */
     if (!*text || strpbrk(text, "\r\n"))
-        return FAIL(error, "--%s needs a value of one line", row->name);
+        world_refuse(world, "--%s needs a value of one line", row->name);
     if (*row->value == row->maximum)
-        return FAIL(error, "--%s may be given %" PRIu64 " times at most", row->name, row->maximum);
+        world_refuse(world, "--%s may be given %" PRIu64 " times at most", row->name, row->maximum);
     row->texts[(*row->value)++] = text;
-    return true;
+}
+
+static void store_value(struct world *world, const struct option_row *row, const char *text)
+{
+    char choices[CHOICES_SIZE];
+    if (row->kind == OPTION_TEXTS)
+        add_text(world, row, text);
+    else if (row->kind != OPTION_WORD)
+        store_number(world, row, text);
+    else if (!find_word(row->words, text, row->value, choices))
+        world_refuse(world, "--%s takes %s, not '%s'", row->name, choices, text);
 }
 
 static const struct option_row *find_row(const struct option_row *rows, const char *argument)
@@ -146,32 +145,32 @@ bool options_ask_for_help(int argc, char **argv)
     return false;
 }
 
-bool options_parse_command(const char *const *commands, int argc, char **argv, uint64_t *command,
-                           struct options_error *error)
+uint64_t options_read_command(struct world *world, const char *const *commands, int argc,
+                              char **argv)
 {
+    uint64_t command = 0;
     char choices[CHOICES_SIZE];
-    return find_word(commands, argc > 1 ? argv[1] : "", command, choices)
-           || FAIL(error, "the first argument must be %s; see --help", choices);
+    if (!find_word(commands, argc > 1 ? argv[1] : "", &command, choices))
+        world_refuse(world, "the first argument must be %s; see --help", choices);
+    return command;
 }
 
-bool options_parse(const struct option_row *rows, int argc, char **argv,
-                   struct options_error *error)
+void options_read(struct world *world, const struct option_row *rows, int argc, char **argv)
 {
     for (int i = 1; i < argc; i++) {
         const struct option_row *row = find_row(rows, argv[i]);
         if (!row)
-            return FAIL(error, "unknown option '%s'; see --help", argv[i]);
+            world_refuse(world, "unknown option '%s'; see --help", argv[i]);
 
         const char *equals = strchr(argv[i], '=');
         if (row->kind == OPTION_FLAG) {
             if (equals)
-                return FAIL(error, "--%s takes no value", row->name);
+                world_refuse(world, "--%s takes no value", row->name);
             *row->value = 1;
         } else if (!equals && i + 1 == argc) {
-            return FAIL(error, "--%s needs a value", row->name);
-        } else if (!store_value(row, equals ? equals + 1 : argv[++i], error)) {
-            return false;
+            world_refuse(world, "--%s needs a value", row->name);
+        } else {
+            store_value(world, row, equals ? equals + 1 : argv[++i]);
         }
     }
-    return true;
 }

@@ -1,6 +1,8 @@
-/* A kernel's command line, described by a table. Needs no MPI. */
+/* A kernel's command line, described by a table. */
 #ifndef KERNELS_COMMON_OPTIONS_H
 #define KERNELS_COMMON_OPTIONS_H
+
+#include "kernels/common/world.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -10,6 +12,7 @@
 
 /* For the limits and defaults of times. */
 #define OPTION_SECOND UINT64_C(1000000000)
+#define OPTION_MINUTE (60 * OPTION_SECOND)
 
 /* Lines for a kernel's help. */
 #define OPTION_SIZE_HELP                                                                           \
@@ -37,19 +40,14 @@ struct option_row {
     const char **texts;
 };
 
-struct options_error {
-    char message[256];
-};
-
 /* Whether --help or -h is among the arguments. */
 bool options_ask_for_help(int argc, char **argv);
 
 /* Which of `commands`, which end with NULL, the first argument is. Its options follow it. */
-bool options_parse_command(const char *const *commands, int argc, char **argv, uint64_t *command,
-                           struct options_error *error);
+uint64_t options_read_command(struct world *world, const char *const *commands, int argc,
+                              char **argv);
 
-/* Reads "--name value" and "--name=value". Stops at the first mistake, and describes it. */
-bool options_parse(const struct option_row *rows, int argc, char **argv,
-                   struct options_error *error);
+/* Reads "--name value" and "--name=value". Both end in world_refuse at the first mistake. */
+void options_read(struct world *world, const struct option_row *rows, int argc, char **argv);
 
 #endif

@@ -24,9 +24,9 @@ static void print_settings(FILE *stream, const struct option_row *settings)
         if (row->kind == OPTION_FLAG)
             fprintf(stream, "# %s: %s\n", row->name, *row->value ? "true" : "false");
         else if (row->kind == OPTION_TIME)
-            fprintf(stream, "# %s: %.9g\n", row->name, (double)*row->value / 1e9);
+            fprintf(stream, "# %s: %.9g\n", row->name, (double)*row->value / OPTION_SECOND);
         else if (row->kind == OPTION_MINUTES)
-            fprintf(stream, "# %s: %.9g\n", row->name, (double)*row->value / 60e9);
+            fprintf(stream, "# %s: %.9g\n", row->name, (double)*row->value / OPTION_MINUTE);
         else if (row->kind == OPTION_WORD)
             fprintf(stream, "# %s: %s\n", row->name, row->words[*row->value]);
         else if (row->kind == OPTION_TEXTS)

@@ -1,4 +1,3 @@
-/* This rank's place among the others, and the ways in which a kernel ends. */
 #include "kernels/common/world.h"
 
 #include <errno.h>
@@ -7,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { EXIT_USAGE = 2, MESSAGE_SIZE = 512 };
 
@@ -138,4 +138,14 @@ void *world_allocate(size_t count, size_t size)
     if (!memory)
         world_abort("no memory for %zu items of %zu bytes", count, size);
     return memory;
+}
+
+void *world_allocate_pages(size_t size)
+{
+    const size_t page = (size_t)getpagesize();
+    const size_t bytes = (size / page + 1) * page;
+    void *memory = aligned_alloc(page, bytes);
+    if (!memory)
+        world_abort("no memory for %zu bytes of messages", size);
+    return memset(memory, 0, bytes);
 }

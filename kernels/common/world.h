@@ -47,4 +47,7 @@ _Noreturn void world_abort(const char *format, ...) __attribute__((format(printf
 /* Zeroed memory for the caller to free. Aborts the job if there is none. */
 void *world_allocate(size_t count, size_t size);
 
+/* The same, from the start of a page and mapped already, so that no measurement pays for that. */
+void *world_allocate_pages(size_t size);
+
 #endif

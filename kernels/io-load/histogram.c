@@ -1,4 +1,3 @@
-/* Any number of latencies in fixed memory. */
 #include "kernels/io-load/histogram.h"
 
 #include <math.h>

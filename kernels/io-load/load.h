@@ -10,7 +10,6 @@
 #include <stdatomic.h>
 #include <sys/types.h>
 
-struct world;
 struct io_uring;
 
 /* One rank's work. */

@@ -1,4 +1,3 @@
-/* io-load's command line. */
 #include "kernels/io-load/settings.h"
 
 #include <assert.h>
@@ -122,9 +121,7 @@ void settings_read(struct settings *settings, struct world *world, int argc, cha
 {
     *settings = (struct settings){.threads = 1, .file_size = 256 << 20, .io_size = 1 << 20};
     describe_options(settings);
-    struct options_error error;
-    if (!options_parse(settings->options, argc, argv, &error))
-        world_refuse(world, "%s", error.message);
+    options_read(world, settings->options, argc, argv);
     if (settings->folder_count == 0)
         world_refuse(world, "needs a --dir for its files; see --help");
     check_sizes(settings, world);

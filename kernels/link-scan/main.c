@@ -101,9 +101,7 @@ int main(int argc, char **argv)
     };
 
     struct world world = world_join();
-    struct options_error error;
-    if (!options_parse(options, argc, argv, &error))
-        world_refuse(&world, "%s", error.message);
+    options_read(&world, options, argc, argv);
     struct fleet fleet = fleet_of(&world);
     if (fleet.count == 1)
         world_refuse(&world, "needs 2 hosts or more, but has only %s; start one rank on each host",

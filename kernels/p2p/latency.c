@@ -104,12 +104,12 @@ void latency_run(struct world *world, const struct settings *settings,
     const size_t trips = settings->iterations;
     /* Open MPI sets up its fast path between two ranks of a host after 16 messages. */
     const size_t warm_up_trips = 20 + trips / 10;
-    const struct ball ball = {payload_allocate(settings->size), (int)settings->size,
+    const struct ball ball = {world_allocate_pages(settings->size), (int)settings->size,
                               1 - world->rank, (enum waiting)settings->wait};
     struct table *table = table_open(world, options, &layout);
 
     if (world->rank == 0) {
-        int64_t *moments = (int64_t *)payload_allocate((trips + warm_up_trips) * sizeof *moments);
+        int64_t *moments = world_allocate_pages((trips + warm_up_trips) * sizeof *moments);
         payload_make(ball.payload, settings->size);
         serve(&ball, warm_up_trips, moments);
         for (uint64_t trial = 0; trial < settings->repeats; trial++) {

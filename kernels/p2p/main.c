@@ -31,7 +31,8 @@ static const char help[] =
 
 enum { MOST_REPEATS = 10000 };
 enum command { COMMAND_LATENCY, COMMAND_BANDWIDTH };
-static const char *const commands[] = {"latency", "bandwidth", NULL};
+static const char *const commands[] = {
+    [COMMAND_LATENCY] = "latency", [COMMAND_BANDWIDTH] = "bandwidth", NULL};
 static const char *const waits[] = {[WAIT_SPIN] = "spin", [WAIT_BLOCK] = "block", NULL};
 
 int main(int argc, char **argv)
@@ -59,15 +60,11 @@ int main(int argc, char **argv)
     };
 
     struct world world = world_join();
-    struct options_error error;
-    uint64_t command = 0;
-    if (!options_parse_command(commands, argc, argv, &command, &error))
-        world_refuse(&world, "%s", error.message);
+    const enum command command = (enum command)options_read_command(&world, commands, argc, argv);
     const bool is_latency = command == COMMAND_LATENCY;
     const struct option_row *options = is_latency ? latency_options : bandwidth_options;
     settings.size = is_latency ? 8 : 1 << 20;
-    if (!options_parse(options, argc - 1, argv + 1, &error))
-        world_refuse(&world, "%s", error.message);
+    options_read(&world, options, argc - 1, argv + 1);
     if (world.size != 2)
         world_refuse(&world, "needs exactly 2 ranks, not %d", world.size);
 

@@ -40,9 +40,6 @@ struct effort effort_so_far(void);
 /* The seconds are this rank's, the CPU time the mean of both, the sleeps their sum. Collective. */
 struct effort effort_since(struct effort earlier);
 
-/* Zeroed, mapped, and aligned to a page. For the caller to free. */
-unsigned char *payload_allocate(size_t size);
-
 /* Both ranks make the same bytes. */
 void payload_make(unsigned char *payload, size_t size);
 bool payload_is_intact(const unsigned char *payload, size_t size);

@@ -4,15 +4,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
-
-unsigned char *payload_allocate(size_t size)
-{
-    void *memory = NULL;
-    if (posix_memalign(&memory, (size_t)getpagesize(), size) != 0)
-        world_abort("no memory for %zu bytes of messages", size);
-    return memset(memory, 0, size);
-}
 
 void payload_make(unsigned char *payload, size_t size)
 {

@@ -19,6 +19,9 @@ enum {
     LONG_BLOCK = STRANDS * LONG_STRAND,
 };
 
+/* From so many bytes on, a copy for another core goes past the cache. */
+enum { STREAMED_LENGTH = 32768 };
+
 /* Below, a `state` is the CRC's register: the checksum with every bit inverted. */
 static uint32_t after_byte[256];
 

@@ -13,7 +13,6 @@ enum checksum_method { CHECKSUM_PROCESSOR, CHECKSUM_TABLE };
  * it goes past the cache: taking so many lines back from the reader costs more than memory does.
  */
 enum reader { THIS_CORE, ANOTHER_CORE };
-enum { STREAMED_LENGTH = 32768 };
 
 /*
  * Copies the words that hold `length` bytes, and continues `crc`, which starts as 0, over those

@@ -36,7 +36,7 @@ static size_t round_up(size_t size, size_t unit)
     return (size + unit - 1) / unit * unit;
 }
 
-size_t slot_size(const struct lane_shape *shape)
+static size_t slot_size(const struct lane_shape *shape)
 {
     return round_up(sizeof(struct slot) + shape->capacity, SLOT_ALIGNMENT);
 }

@@ -67,8 +67,6 @@ struct message {
     uint64_t number; /* From 0 in each lane. */
 };
 
-size_t slot_size(const struct lane_shape *shape);
-
 /* A multiple of MAILBOX_ALIGNMENT. */
 size_t mailbox_size(const struct lane_shape *shape);
 

@@ -35,7 +35,7 @@ static const char help[] =
     "  mpirun -n 8 rma-ring soak --mode raw --depth 8 --pace 5000 > loss.tsv\n";
 
 enum command { COMPARE, SOAK };
-static const char *const commands[] = {"compare", "soak", NULL};
+static const char *const commands[] = {[COMPARE] = "compare", [SOAK] = "soak", NULL};
 static const char *const modes[] = {[LANE_SAFE] = "safe", [LANE_RAW] = "raw", NULL};
 static const char *const checksums[] = {
     [CHECKSUM_PROCESSOR] = "processor", [CHECKSUM_TABLE] = "table", NULL};
@@ -49,7 +49,7 @@ enum {
     LEAST_NOISY_RANKS = 2,
 };
 #define MOST_MESSAGES UINT64_C(1000000000000)
-#define SLOWEST_PACE UINT64_C(60000000000)
+#define SLOWEST_PACE OPTION_MINUTE
 
 static bool all_have_crc_instruction(void)
 {
@@ -116,16 +116,12 @@ int main(int argc, char **argv)
     const bool has_instruction = all_have_crc_instruction();
     settings.checksum = has_instruction ? CHECKSUM_PROCESSOR : CHECKSUM_TABLE;
 
-    struct options_error error;
-    uint64_t command = 0;
-    if (!options_parse_command(commands, argc, argv, &command, &error))
-        world_refuse(&world, "%s", error.message);
+    const enum command command = (enum command)options_read_command(&world, commands, argc, argv);
     const struct option_row *options = command == COMPARE ? compare_options : soak_options;
-    if (!options_parse(options, argc - 1, argv + 1, &error))
-        world_refuse(&world, "%s", error.message);
+    options_read(&world, options, argc - 1, argv + 1);
     if (settings.checksum == CHECKSUM_PROCESSOR && !has_instruction)
         world_refuse(&world, "a processor here has no CRC32C instruction; use --checksum table");
-    check_settings(&world, (enum command)command, &settings);
+    check_settings(&world, command, &settings);
     settings.copy = checksum_prepare((enum checksum_method)settings.checksum);
 
     (command == COMPARE ? compare : soak)(&world, &settings, options);

@@ -1,4 +1,3 @@
-/* Payloads of known content. */
 #include "kernels/rma-ring/payload.h"
 
 #include "kernels/common/random.h"
@@ -7,15 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PAGE = 4096 };
-
 uint64_t *payload_allocate(size_t length)
 {
-    const size_t bytes = (length / PAGE + 1) * PAGE;
-    uint64_t *words = aligned_alloc(PAGE, bytes);
-    if (!words)
-        world_abort("no memory for a payload of %zu bytes", length);
-    return memset(words, 1, bytes);
+    return memset(world_allocate_pages(length), 1, length);
 }
 
 /* Word i is i times this. It is odd, so no two words are alike. */
