@@ -1,5 +1,7 @@
 #include "db/analysis/provenance.h"
 
+#include "db/store/text.h"
+
 enum { MOST_PIECES_SHOWN = 4, MOST_CHARACTERS_SHOWN = 70, DIGEST_SHOWN = 12 };
 
 struct provenance {

@@ -1,5 +1,6 @@
 #include "db/export/aligned.h"
 
+#include "db/store/text.h"
 #include "db/store/value.h"
 
 #include <math.h>

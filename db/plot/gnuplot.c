@@ -1,6 +1,6 @@
 #include "db/plot/gnuplot.h"
 
-#include "db/store/value.h"
+#include "db/store/text.h"
 #include "templates/diagnostic.h"
 
 #include <stdio.h>

@@ -3,7 +3,6 @@
 #define DB_PLOT_LETTERING_H
 
 #include <glib.h>
-#include <stdbool.h>
 
 /* In columns, as it will be shown. */
 unsigned lettering_width(const char *text);

@@ -7,8 +7,10 @@
 #ifndef DB_PLOT_PLOT_H
 #define DB_PLOT_PLOT_H
 
-#include "db/store/value.h"
+#include "db/store/json.h"
 #include "templates/scoped.h"
+
+#include <stdbool.h>
 
 enum plot_kind { KIND_LINE, KIND_SCATTER, KIND_BAR, KIND_HEATMAP, KIND_AS_FITS };
 /* LOG_X and LOG_Y are also the bits of LOG_XY. */

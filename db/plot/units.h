@@ -2,8 +2,6 @@
 #ifndef DB_PLOT_UNITS_H
 #define DB_PLOT_UNITS_H
 
-#include <stdbool.h>
-
 struct unit {
     const char *name;
     double size; /* in bytes or seconds */

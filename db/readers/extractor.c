@@ -2,7 +2,6 @@
 
 #include "db/readers/format.h"
 #include "db/readers/general.h"
-#include "templates/diagnostic.h"
 
 const char *const general_format_names[] = {"table", "json", NULL};
 static bool (*const general_readers[])(const char *, struct rows *, GError **) = {read_table,

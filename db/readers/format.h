@@ -6,7 +6,6 @@
 #define DB_READERS_FORMAT_H
 
 #include "db/store/rows.h"
-#include "db/store/value.h"
 
 struct format;
 

@@ -7,7 +7,6 @@
 
 #include "db/store/regex.h"
 #include "db/store/rows.h"
-#include "db/store/value.h"
 
 #define BLANKS " \t"
 

@@ -1,5 +1,7 @@
 #include "db/readers/signs.h"
 
+#include "db/store/text.h"
+
 static unsigned count_newlines(const char *start, const char *end)
 {
     unsigned count = 0;

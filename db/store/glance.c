@@ -3,7 +3,6 @@
 #include "db/store/rollback.h"
 
 #include <fcntl.h>
-#include <string.h>
 #include <unistd.h>
 
 /* Each costs several requests to a file server, and past this a copy is the quicker. */

@@ -4,7 +4,6 @@
 #include "db/store/redo_lines.h"
 #include "templates/diagnostic.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>

@@ -2,7 +2,6 @@
 #ifndef KERNELS_RMA_RING_CHECKSUM_H
 #define KERNELS_RMA_RING_CHECKSUM_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

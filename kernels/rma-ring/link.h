@@ -6,6 +6,7 @@
 
 #include <mpi.h>
 #include <stdalign.h>
+#include <stdbool.h>
 
 /* Two cache lines, as processors fetch them in pairs. */
 enum { MAILBOX_ALIGNMENT = 128 };

@@ -2,7 +2,6 @@
 #include "kernels/rma-ring/commands.h"
 #include "kernels/rma-ring/mesh.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 static const char help[] =

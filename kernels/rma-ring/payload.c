@@ -3,7 +3,6 @@
 #include "kernels/common/random.h"
 #include "kernels/common/world.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 uint64_t *payload_allocate(size_t length)

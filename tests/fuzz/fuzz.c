@@ -1,5 +1,6 @@
 #include "tests/fuzz/fuzz.h"
 
+#include "db/store/text.h"
 #include "scheduler/plan/document.h"
 
 #include <ftw.h>

@@ -1,5 +1,6 @@
 /* The store's journal is read and written, but its statements are never run. */
 #include "db/store/redo_lines.h"
+#include "db/store/text.h"
 #include "tests/fuzz/journals.h"
 
 #include <unistd.h>

@@ -1,5 +1,6 @@
 /* The benchmarks' formats, on whole samples and on spoilt ones. */
 #include "db/readers/reader.h"
+#include "db/store/text.h"
 #include "scheduler/plan/reading.h"
 #include "tests/unit/samples.h"
 #include "tests/unit/unit.h"

@@ -1,5 +1,6 @@
 /* The bundled formats, `columns` and the monitor's row, from a spec's keys to a finding. */
 #include "db/readers/reader.h"
+#include "db/store/text.h"
 #include "scheduler/plan/reading.h"
 #include "tests/unit/unit.h"
 

@@ -1,3 +1,4 @@
+#include "db/store/text.h"
 #include "scheduler/backends/hostlist.h"
 #include "scheduler/plan/batches.h"
 #include "tests/unit/unit.h"

@@ -1,5 +1,6 @@
 #include "db/readers/reader.h"
 #include "db/readers/general.h"
+#include "db/store/text.h"
 #include "tests/unit/unit.h"
 
 static char *json_rows(const char *input, GError **error)

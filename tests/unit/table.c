@@ -1,5 +1,5 @@
 #include "db/readers/general.h"
-#include "db/store/value.h"
+#include "db/store/text.h"
 #include "tests/unit/unit.h"
 
 #define CLEAN "op|size|time / read|4|1.10 / write|16|2e-3"

@@ -1,5 +1,6 @@
 /* One text as a host list and as a host file. */
 #include "scheduler/backends/hostlist.h"
+#include "db/store/text.h"
 #include "tests/fuzz/fuzz.h"
 
 /* The array starts so near its limit that no input is slow, and many reach it. */

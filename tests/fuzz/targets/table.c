@@ -3,6 +3,7 @@
  * are the keys of a spec, the run's output, the monitor's, and any format file that the keys name.
  */
 #include "db/readers/reader.h"
+#include "db/store/text.h"
 #include "scheduler/plan/reading.h"
 #include "scheduler/plan/schema.h"
 #include "tests/fuzz/fuzz.h"
