@@ -50,12 +50,9 @@ static bool match_tags(struct comparison *comparison, struct store *store,
 
 static bool check_known(json_t *known, const char *kind, const char *typed, GError **error)
 {
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    json_list_keys(known, names);
-    g_ptr_array_add(names, NULL);
+    g_autofree const char **names = json_key_names(known);
     return json_object_get(known, typed)
-           || input_unknown(error, (struct place){"--by", 0, 0}, kind, typed,
-                            (const char *const *)names->pdata);
+           || input_unknown(error, (struct place){"--by", 0, 0}, kind, typed, names);
 }
 
 /* An experiment that lacks one of the values was not meant to compare them. */

@@ -86,17 +86,15 @@ static void add_worker(struct provenance *provenance, int64_t id)
 
 static void add_recipe(struct provenance *provenance, int64_t id)
 {
-    SQL_EACH (row, provenance->store, "SELECT body FROM recipe WHERE id = ?", id) {
-        g_autoptr(json_t) recipe = cursor_json(&row, 0);
-        const char *key;
-        json_t *value;
-        json_object_foreach (recipe, key, value) {
-            g_autofree char *text = !json_is_string(value) ? json_text(value)
-                                    : g_str_has_prefix(key, "inputs.")
-                                        ? g_strndup(json_string_value(value), DIGEST_SHOWN)
-                                        : g_strdup(json_string_value(value));
-            provenance_add(provenance, key, text);
-        }
+    g_autoptr(json_t) recipe =
+        SQL_JSON(provenance->store, "SELECT body FROM recipe WHERE id = ?", id);
+    const char *key;
+    json_t *value;
+    json_object_foreach (recipe, key, value) {
+        g_autofree char *text = json_is_string(value) && g_str_has_prefix(key, "inputs.")
+                                    ? g_strndup(json_string_value(value), DIGEST_SHOWN)
+                                    : json_plain_text(value);
+        provenance_add(provenance, key, text);
     }
 }
 

@@ -8,10 +8,9 @@ enum { LARGEST_JSON_MIB = 16 };
 
 char *json_cell(const json_t *value)
 {
-    return json_is_string(value) ? g_strdup(json_string_value(value))
-           : json_is_real(value) ? value_from_double(json_real_value(value))
+    return json_is_real(value)   ? value_from_double(json_real_value(value))
            : json_is_null(value) ? NULL
-                                 : json_text(value);
+                                 : json_plain_text(value);
 }
 
 /* MPI's warnings begin with '[' too. */

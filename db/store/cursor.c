@@ -47,6 +47,13 @@ char *cursor_first_text(struct cursor cursor)
     return first;
 }
 
+json_t *cursor_first_json(struct cursor cursor)
+{
+    json_t *first = cursor_next(&cursor) ? cursor_json(&cursor, 0) : NULL;
+    cursor_close(&cursor);
+    return first;
+}
+
 GArray *cursor_all_integers(struct cursor cursor)
 {
     GArray *all = g_array_new(FALSE, FALSE, sizeof(int64_t));

@@ -66,6 +66,7 @@ int64_t cursor_count_changes(struct cursor cursor);
 int64_t cursor_inserted_id(struct cursor cursor);
 int64_t cursor_first_integer(struct cursor cursor); /* 0 without a row */
 char *cursor_first_text(struct cursor cursor);
+json_t *cursor_first_json(struct cursor cursor);   /* NULL without a row */
 GArray *cursor_all_integers(struct cursor cursor); /* of int64_t */
 char **cursor_all_texts(struct cursor cursor);
 
@@ -105,6 +106,7 @@ struct cursor store_query_listed(struct store *store, const struct sql_value *sq
 #define SQL_INSERT(...) cursor_inserted_id(SQL_QUERY(__VA_ARGS__))
 #define SQL_NUMBER(...) cursor_first_integer(SQL_QUERY(__VA_ARGS__))
 #define SQL_STRING(...) cursor_first_text(SQL_QUERY(__VA_ARGS__))
+#define SQL_JSON(...) cursor_first_json(SQL_QUERY(__VA_ARGS__))
 #define SQL_NUMBERS(...) cursor_all_integers(SQL_QUERY(__VA_ARGS__))
 #define SQL_STRINGS(...) cursor_all_texts(SQL_QUERY(__VA_ARGS__))
 #define SQL_EACH(row, ...)                                                                         \
