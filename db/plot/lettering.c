@@ -1,5 +1,6 @@
 #include "db/plot/lettering.h"
 
+#include <stdbool.h>
 #include <string.h>
 
 /* gnuplot formats a tick's text in a buffer of 50 bytes. */

@@ -1,5 +1,5 @@
 /* What is read from a statement's rows. */
-#include "db/store/store.h"
+#include "db/store/inside.h"
 
 int64_t cursor_integer(const struct cursor *cursor, int column)
 {

@@ -1,4 +1,4 @@
-/* What store.c, statement.c and open.c share. */
+/* What the files behind store.h and open.h share. */
 #ifndef DB_STORE_INSIDE_H
 #define DB_STORE_INSIDE_H
 

@@ -2,6 +2,8 @@
 #ifndef TESTS_NOISE_TRIALS_H
 #define TESTS_NOISE_TRIALS_H
 
+#include <glib.h>
+
 #include "db/analysis/change.h"
 
 enum { TRIAL_POINTS = 100 };
