@@ -12,10 +12,10 @@ struct grid {
     GHashTable *seen; /* in a union: the hashes of the points so far */
 };
 
-static bool add_axis(const struct axis_context *context, GPtrArray *product, const char *names,
+static bool add_axis(const struct grid_axis_context *context, GPtrArray *product, const char *names,
                      struct place place, const struct node *node, GError **error)
 {
-    struct axis *axis = axis_new(context, names, place, node, error);
+    struct grid_axis *axis = grid_axis_new(context, names, place, node, error);
     if (axis)
         g_ptr_array_add(product, axis);
     return axis != NULL;
@@ -25,18 +25,18 @@ static unsigned axes_naming(const GPtrArray *product, const char *name)
 {
     unsigned count = 0;
     for (unsigned i = 0; i < product->len; i++)
-        for (char **names = ((const struct axis *)product->pdata[i])->names; *names; names++)
+        for (char **names = ((const struct grid_axis *)product->pdata[i])->names; *names; names++)
             count += g_str_equal(*names, name);
     return count;
 }
 
-static bool add_product(const struct axis_context *context, struct grid *grid,
+static bool add_product(const struct grid_axis_context *context, struct grid *grid,
                         const struct node *map, GError **error)
 {
     if (map->kind != NODE_MAP || !node_size(map))
         return input_fail_at(error, map->place, "%s; give axes, as in {size: [1, 2, 4]}",
                              map->kind == NODE_MAP ? "the grid is empty" : "this is not a grid");
-    GPtrArray *product = g_ptr_array_new_with_free_func((GDestroyNotify)axis_free);
+    GPtrArray *product = g_ptr_array_new_with_free_func((GDestroyNotify)grid_axis_free);
     g_ptr_array_add(grid->products, product);
     g_autoptr(GString) names = g_string_new(NULL);
     for (unsigned i = 0; i < node_size(map); i++) {
@@ -54,7 +54,7 @@ static bool add_product(const struct axis_context *context, struct grid *grid,
                                  "'%s' has no values; a list is written [1, 2, 4]", key->text);
         if (!add_axis(context, product, names->str, key->place, values, error))
             return false;
-        for (char **name = ((struct axis *)product->pdata[product->len - 1])->names; *name;
+        for (char **name = ((struct grid_axis *)product->pdata[product->len - 1])->names; *name;
              name++) {
             json_put_text(grid->point, *name, "");
             if (axes_naming(product, *name) > 1)
@@ -68,7 +68,7 @@ static bool add_product(const struct axis_context *context, struct grid *grid,
     return true;
 }
 
-static bool complete_product(const struct axis_context *context, const struct grid *grid,
+static bool complete_product(const struct grid_axis_context *context, const struct grid *grid,
                              GPtrArray *product, struct place place, GError **error)
 {
     const char *name;
@@ -88,8 +88,9 @@ static bool complete_product(const struct axis_context *context, const struct gr
 
 static bool build(struct grid *grid, const struct grid_source *source, GError **error)
 {
-    const struct axis_context context = {source->forest, source->vars, source->overrides,
-                                         bindings_of(NULL, NULL, source->var_texts), grid->texts};
+    const struct grid_axis_context context = {source->forest, source->vars, source->overrides,
+                                              bindings_of(NULL, NULL, source->var_texts),
+                                              grid->texts};
     const struct node *map;
     for (unsigned i = 0; (map = node_each(source->grid, i)); i++)
         if (!add_product(&context, grid, map, error))
@@ -101,7 +102,7 @@ static bool build(struct grid *grid, const struct grid_source *source, GError **
             return false;
         double size = 1;
         for (unsigned k = 0; k < product->len; k++)
-            size *= axis_size(product->pdata[k]);
+            size *= grid_axis_size(product->pdata[k]);
         points += size;
     }
     if (points == 0 || points > MOST_RUNS)
@@ -158,7 +159,7 @@ void grid_rewind(struct grid *grid)
 static bool advance(const GPtrArray *product)
 {
     for (unsigned i = product->len; i-- > 0;) {
-        if (axis_turn(product->pdata[i]))
+        if (grid_axis_turn(product->pdata[i]))
             return true;
     }
     return false;
@@ -184,9 +185,9 @@ json_t *grid_next(struct grid *grid)
             continue;
         }
         for (unsigned i = 0; i < product->len; i++) {
-            struct axis *axis = product->pdata[i];
+            struct grid_axis *axis = product->pdata[i];
             axis->at = grid->has_started ? axis->at : 0;
-            axis_put_values(axis, grid->point);
+            grid_axis_put_values(axis, grid->point);
         }
         grid->has_started = true;
         if (is_first_sight(grid))

@@ -2,7 +2,7 @@
 #ifndef SCHEDULER_PLAN_GRID_H
 #define SCHEDULER_PLAN_GRID_H
 
-#include "scheduler/plan/axis.h"
+#include "scheduler/plan/grid_axis.h"
 
 struct grid_source {
     const struct node *grid; /* NULL gives one point without parameters */

@@ -42,7 +42,8 @@ static bool resolve_vars(const struct layers *layers, GError **error)
             && (!*value->text || g_str_equal(value->text, "~") || g_str_equal(value->text, "null")))
             return input_fail_at(error, name->place, "'%s' has no value; give --set %s=VALUE",
                                  name->text, name->text);
-        g_autofree char *text = axis_text(layers->spec->forest, value, layers->spec->vars, error);
+        g_autofree char *text =
+            grid_axis_text(layers->spec->forest, value, layers->spec->vars, error);
         if (!text)
             return false;
         json_put_text(layers->spec->vars, name->text, text);

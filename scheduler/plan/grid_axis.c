@@ -1,4 +1,4 @@
-#include "scheduler/plan/axis.h"
+#include "scheduler/plan/grid_axis.h"
 
 #include "scheduler/plan/schema.h"
 
@@ -6,21 +6,22 @@
 enum { LISTING_BYTES = 8, AXIS_BYTES = 50 };
 
 /* Follows a value that is nothing but `$var` to that var, which may be a list. */
-static const struct node *follow_var(const struct axis_context *context, const struct node *node)
+static const struct node *follow_var(const struct grid_axis_context *context,
+                                     const struct node *node)
 {
     g_autofree char *name = node->place.line ? value_lone_name(node) : NULL;
     const struct node *var = name ? node_get(context->vars, name) : NULL;
     return var && var->kind != NODE_SCALAR ? var : node;
 }
 
-static bool keep_value(const struct axis_context *context, const char *text, struct place place,
-                       GPtrArray *values, GError **error)
+static bool keep_value(const struct grid_axis_context *context, const char *text,
+                       struct place place, GPtrArray *values, GError **error)
 {
     g_ptr_array_add(values, g_string_chunk_insert(context->texts, text));
     return forest_count(context->forest, strlen(text) + LISTING_BYTES, place, error);
 }
 
-static bool add_value(const struct axis_context *context, const struct node *node,
+static bool add_value(const struct grid_axis_context *context, const struct node *node,
                       GPtrArray *values, GError **error)
 {
     if (node->kind != NODE_SCALAR)
@@ -35,7 +36,7 @@ static bool add_value(const struct axis_context *context, const struct node *nod
     return text && keep_value(context, text, node->place, values, error);
 }
 
-static bool add_range(const struct axis_context *context, const struct node *node,
+static bool add_range(const struct grid_axis_context *context, const struct node *node,
                       GPtrArray *values, GError **error)
 {
     struct range range;
@@ -49,8 +50,8 @@ static bool add_range(const struct axis_context *context, const struct node *nod
     return true;
 }
 
-static bool add_tuple(const struct axis_context *context, const struct node *tuple,
-                      struct axis *axis, GError **error)
+static bool add_tuple(const struct grid_axis_context *context, const struct node *tuple,
+                      struct grid_axis *axis, GError **error)
 {
     if (tuple->kind != NODE_LIST || node_size(tuple) != axis->width)
         return input_fail_at(error, tuple->place,
@@ -62,8 +63,8 @@ static bool add_tuple(const struct axis_context *context, const struct node *tup
     return true;
 }
 
-static bool add_values(const struct axis_context *context, const struct node *node,
-                       struct axis *axis, GError **error)
+static bool add_values(const struct grid_axis_context *context, const struct node *node,
+                       struct grid_axis *axis, GError **error)
 {
     node = follow_var(context, node);
     if (node->kind == NODE_MAP && axis->width == 1)
@@ -83,22 +84,23 @@ static bool add_values(const struct axis_context *context, const struct node *no
     return true;
 }
 
-char *axis_text(struct forest *forest, const struct node *axis, json_t *var_texts, GError **error)
+char *grid_axis_text(struct forest *forest, const struct node *axis, json_t *var_texts,
+                     GError **error)
 {
     g_autoptr(GStringChunk) texts = g_string_chunk_new(256);
     g_autoptr(GPtrArray) values = g_ptr_array_new();
-    const struct axis_context context = {
+    const struct grid_axis_context context = {
         .forest = forest, .bindings = bindings_of(NULL, NULL, var_texts), .texts = texts};
     const struct node *item;
     for (unsigned i = 0; (item = node_each(axis, i)); i++)
-        if (!add_values(&context, item, &(struct axis){.width = 1, .values = values}, error))
+        if (!add_values(&context, item, &(struct grid_axis){.width = 1, .values = values}, error))
             return NULL;
     g_ptr_array_add(values, NULL);
     return g_strjoinv(" ", (char **)values->pdata);
 }
 
 /* Keeps each tuple once and, given `wanted`, only those whose value in `column` is among them. */
-static void filter_tuples(struct axis *axis, unsigned column, GHashTable *wanted)
+static void filter_tuples(struct grid_axis *axis, unsigned column, GHashTable *wanted)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     unsigned kept = 0;
@@ -116,11 +118,11 @@ static void filter_tuples(struct axis *axis, unsigned column, GHashTable *wanted
 }
 
 /* Where parameters move together, --set on one of them picks among their tuples. */
-static bool pick_tuples(const struct axis_context *context, struct axis *axis, unsigned column,
-                        const struct node *override, GError **error)
+static bool pick_tuples(const struct grid_axis_context *context, struct grid_axis *axis,
+                        unsigned column, const struct node *override, GError **error)
 {
     g_autoptr(GPtrArray) wanted = g_ptr_array_new();
-    if (!add_values(context, override, &(struct axis){.width = 1, .values = wanted}, error))
+    if (!add_values(context, override, &(struct grid_axis){.width = 1, .values = wanted}, error))
         return false;
     g_autoptr(GHashTable) unmet = g_hash_table_new(g_str_hash, g_str_equal);
     for (unsigned i = 0; i < wanted->len; i++)
@@ -138,8 +140,9 @@ static bool pick_tuples(const struct axis_context *context, struct axis *axis, u
     return true;
 }
 
-static bool read_axis(const struct axis_context *context, struct axis *axis, const char *names,
-                      struct place place, const struct node *node, GError **error)
+static bool read_axis(const struct grid_axis_context *context, struct grid_axis *axis,
+                      const char *names, struct place place, const struct node *node,
+                      GError **error)
 {
     for (unsigned i = 0; i < axis->width; i++)
         if (!schema_check_name(g_strstrip(axis->names[i]), place, error))
@@ -161,29 +164,29 @@ static bool read_axis(const struct axis_context *context, struct axis *axis, con
            || input_fail_at(error, place, "'%s' has no values, so the grid is empty", names);
 }
 
-struct axis *axis_new(const struct axis_context *context, const char *names, struct place place,
-                      const struct node *node, GError **error)
+struct grid_axis *grid_axis_new(const struct grid_axis_context *context, const char *names,
+                                struct place place, const struct node *node, GError **error)
 {
-    SCOPED(axis) axis = g_new0(struct axis, 1);
+    SCOPED(grid_axis) axis = g_new0(struct grid_axis, 1);
     axis->names = g_strsplit(*names ? names : " ", ",", -1);
     axis->width = g_strv_length(axis->names);
     axis->values = g_ptr_array_new();
     return read_axis(context, axis, names, place, node, error) ? g_steal_pointer(&axis) : NULL;
 }
 
-void axis_free(struct axis *axis)
+void grid_axis_free(struct grid_axis *axis)
 {
     g_strfreev(axis->names);
     g_ptr_array_unref(axis->values);
     g_free(axis);
 }
 
-unsigned axis_size(const struct axis *axis)
+unsigned grid_axis_size(const struct grid_axis *axis)
 {
     return axis->range.count ? axis->range.count : axis->values->len / axis->width;
 }
 
-bool axis_turn(struct axis *axis)
+bool grid_axis_turn(struct grid_axis *axis)
 {
     if (!axis->range.count) {
         axis->at = (axis->at + axis->width) % axis->values->len;
@@ -196,7 +199,7 @@ bool axis_turn(struct axis *axis)
     return axis->at;
 }
 
-void axis_put_values(const struct axis *axis, json_t *point)
+void grid_axis_put_values(const struct grid_axis *axis, json_t *point)
 {
     g_autofree char *number =
         axis->range.count ? value_from_double(range_value(&axis->range, axis->at)) : NULL;
