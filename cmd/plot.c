@@ -150,13 +150,13 @@ static bool add_chart(struct studio *studio, const struct figure *figure, GPtrAr
         return false;
     }
     if (!chart) {
-        say("%s", text_disarm(fault->message));
+        say("%s", fault->message);
         studio->faulty += fault->domain == INPUT_ERROR;
         return true;
     }
     if (studio->canvas.is_bare) {
         g_autofree char *notes = chart_notes(chart);
-        say("%s: %s", figure->name, text_disarm(notes));
+        say("%s: %s", figure->name, notes);
     }
     g_ptr_array_add(charts, chart);
     studio->drawn++;

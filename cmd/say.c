@@ -1,6 +1,7 @@
-/* Words for people. */
+/* Words for people. They may quote what a run printed, so none can steer the terminal. */
 #include "cmd/cli.h"
 #include "templates/builtin.h"
+#include "db/store/text.h"
 
 void say(const char *format, ...)
 {
@@ -9,7 +10,7 @@ void say(const char *format, ...)
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     fflush(stdout);
-    fprintf(stderr, "campaign: %s\n", text);
+    fprintf(stderr, "campaign: %s\n", text_disarm(text));
 }
 
 void say_each(const GPtrArray *notes)
@@ -18,10 +19,10 @@ void say_each(const GPtrArray *notes)
         say("%s", (const char *)notes->pdata[i]);
 }
 
-void print_indented(FILE *file, const char *indent, const char *text)
+void print_indented(FILE *file, const char *indent, const char *lines)
 {
-    while (*text) {
-        const size_t length = strcspn(text, "\n");
+    g_autofree char *shown = text_disarm(g_strdup(lines));
+for (const char *text = shown; *text;) { const size_t length = strcspn(text, "\n");
         fprintf(file, "%s%.*s\n", indent, (int)length, text);
         text += length + (text[length] == '\n');
     }

@@ -129,7 +129,7 @@ static void print_file(const char *label, struct span span, const char *rest)
         bytes ? text_from_bytes(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes))
               : g_strdup(fault->message);
     printf("  %s:\n", label);
-    print_indented(stdout, "    | ", text_disarm(text));
+    print_indented(stdout, "    | ", text);
     if (is_cut)
         printf("    ... %s\n", rest);
 }

@@ -188,8 +188,8 @@ static void print_next_step(FILE *page, const struct view *view)
 
 static void print_paragraph(FILE *page, const GPtrArray *lines)
 {
-    for (unsigned i = 0; i < lines->len; i++)
-        fprintf(page, "%s%s\n", i ? "" : "\n", (const char *)lines->pdata[i]);
+    fputs(lines->len ? "\n" : "", page);
+for (unsigned i = 0; i < lines->len; i++) print_indented(page, "", lines->pdata[i]);
 }
 
 static void print_text(FILE *page, const struct view *view)

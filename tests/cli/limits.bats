@@ -222,3 +222,16 @@ fails_once() {
     has "$(<shown)" "line 3 has 'a?b ?? ?[2J"
     same 0 "$(LC_ALL=C grep -ac '[^ -~]' shown)"
 }
+
+@test "a key in a run's output, or the name of an imported file, can't steer the terminal either" {
+    spec 'repeats: {min: 2, max: 2, metric: t}' 'parse: {format: table, keys: k}' \
+        "run: printf 'k t\\na\\033[2J %d\\n' \$REPEAT"
+    run -0 campaign submit --wait
+    has "$output" 'at k=a?[2J'
+    has "$(campaign status)" 'at k=a?[2J'
+
+    mkdir logs
+    echo 't' $'\n1' >logs/$'b\e[2J'
+    campaign import logs --parse table --match '{name}' --dir old
+    has "$(campaign show --dir old "$(exported run_id --dir old)")" 'name: b?[2J'
+}
