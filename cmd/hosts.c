@@ -58,11 +58,6 @@ static bool write_data(const struct options *options, const GPtrArray *inquiries
     return destination_close(&destination, true, error);
 }
 
-static void free_inquiry(void *inquiry)
-{
-    inquiry_free(inquiry);
-}
-
 static bool add_inquiries(struct store *store, const struct selector *selector,
                           GPtrArray *inquiries, GError **error)
 {
@@ -93,7 +88,7 @@ static enum status run_hosts(struct invocation *call, GError **error)
     const struct options *options = &call->options;
     if (!open_up_to_date(call->campaign, false, error))
         return STATUS_SYSTEM_FAILED;
-    g_autoptr(GPtrArray) inquiries = g_ptr_array_new_with_free_func(free_inquiry);
+    g_autoptr(GPtrArray) inquiries = g_ptr_array_new_with_free_func(inquiry_destroy);
     const bool is_for_people =
         !options->bad && !options->good && !options->format && !options->output;
     if (!add_inquiries(call->campaign->store, &options->selector, inquiries, error)

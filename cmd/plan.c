@@ -16,9 +16,8 @@ static bool list_run(struct run_visitor *visitor, const struct planned_run *run,
 {
     struct lister *lister = (struct lister *)visitor;
     g_autoptr(json_t) values = json_copy(run->parameters);
-    g_autofree char *repeat = g_strdup_printf("%" PRId64, run->repeat);
     json_put_text(values, "experiment", run->sweep->experiment->name);
-    json_put_text(values, "repeat", repeat);
+    json_put_digits(values, "repeat", run->repeat);
     json_put_text(values, "run_id", run->name);
     json_put_text(values, "run_hosts", run->hosts);
     for (unsigned i = 0; i < lister->sink.names->len; i++)

@@ -134,11 +134,6 @@ static bool draw(const struct studio *studio, const GPtrArray *charts, const cha
     return destination_close(&destination, true, error);
 }
 
-static void free_listed_chart(void *chart)
-{
-    chart_free(chart);
-}
-
 /* One figure's fault does not keep the others from being drawn. */
 static bool add_chart(struct studio *studio, const struct figure *figure, GPtrArray *charts,
                       GError **error)
@@ -166,7 +161,7 @@ static bool add_chart(struct studio *studio, const struct figure *figure, GPtrAr
 static bool draw_all(struct studio *studio, const GPtrArray *figures, GError **error)
 {
     const char *output = studio->options->output;
-    g_autoptr(GPtrArray) charts = g_ptr_array_new_with_free_func(free_listed_chart);
+    g_autoptr(GPtrArray) charts = g_ptr_array_new_with_free_func(chart_destroy);
     for (unsigned i = 0; i < figures->len; i++) {
         const struct figure *figure = figures->pdata[i];
         const char *wanted = studio->options->plot.figure;

@@ -1,7 +1,7 @@
 /* Words for people. They may quote what a run printed, so none can steer the terminal. */
 #include "cmd/cli.h"
-#include "templates/builtin.h"
 #include "db/store/text.h"
+#include "templates/builtin.h"
 
 void say(const char *format, ...)
 {
@@ -22,7 +22,8 @@ void say_each(const GPtrArray *notes)
 void print_indented(FILE *file, const char *indent, const char *lines)
 {
     g_autofree char *shown = text_disarm(g_strdup(lines));
-for (const char *text = shown; *text;) { const size_t length = strcspn(text, "\n");
+    for (const char *text = shown; *text;) {
+        const size_t length = strcspn(text, "\n");
         fprintf(file, "%s%.*s\n", indent, (int)length, text);
         text += length + (text[length] == '\n');
     }

@@ -9,8 +9,7 @@ enum { MOST_BYTES_SHOWN = 65536 };
 
 static void print_member(const char *name, const json_t *value)
 {
-    g_autofree char *text =
-        json_is_string(value) ? g_strdup(json_string_value(value)) : json_text(value);
+    g_autofree char *text = json_plain_text(value);
     const bool has_lines = strchr(g_strchomp(text), '\n') != NULL;
     printf("  %s:%s", name, has_lines || !*text ? "\n" : " ");
     print_indented(stdout, has_lines ? "    " : "", text);

@@ -189,7 +189,8 @@ static void print_next_step(FILE *page, const struct view *view)
 static void print_paragraph(FILE *page, const GPtrArray *lines)
 {
     fputs(lines->len ? "\n" : "", page);
-for (unsigned i = 0; i < lines->len; i++) print_indented(page, "", lines->pdata[i]);
+    for (unsigned i = 0; i < lines->len; i++)
+        print_indented(page, "", lines->pdata[i]);
 }
 
 static void print_text(FILE *page, const struct view *view)

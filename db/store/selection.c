@@ -165,9 +165,9 @@ static bool add_by_parameters(struct store *store, const struct selection *selec
         bool holds = true;
         if (selection->where) {
             g_autoptr(json_t) values = cursor_json(&run, 1);
-            json_object_set_new(values, "repeat", json_string(cursor_text(&run, 2)));
-            json_object_set_new(values, "run_id", json_string(cursor_text(&run, 3)));
-            json_object_set_new(values, "experiment", json_string(cursor_text(&run, 4)));
+            json_put_text(values, "repeat", cursor_text(&run, 2));
+            json_put_text(values, "run_id", cursor_text(&run, 3));
+            json_put_text(values, "experiment", cursor_text(&run, 4));
             const struct run_scope scope = {{find_in_run, list_run}, values, selection->vars};
             if (!selection_test(selection, &scope.scope, &holds, error))
                 return false;

@@ -77,9 +77,8 @@ void awaited_apply(const struct pass *pass, GHashTable *survey, const struct job
     const int64_t pool = known && known->index ? queued_batch(pass->store, job) : 0;
     if (!pool)
         return;
-    g_autoptr(json_t) allocation = NULL;
-    SQL_EACH (row, pass->store, "SELECT allocation FROM pool WHERE id = ?", pool)
-        allocation = cursor_json(&row, 0);
+    g_autoptr(json_t) allocation =
+        SQL_JSON(pass->store, "SELECT allocation FROM pool WHERE id = ?", pool);
     g_autoptr(GString) lost = g_string_new(NULL);
     g_autoptr(GString) busy = g_string_new(NULL);
     g_auto(GStrv) names = g_strsplit(allocation ? json_text_at(allocation, "hosts") : "", ",", -1);

@@ -1,12 +1,11 @@
 #include "scheduler/control/block_text.h"
 
+#include "db/store/spelling.h"
 #include "scheduler/control/output.h"
 #include "scheduler/control/retry.h"
 #include "scheduler/plan/inputs.h"
 #include "scheduler/plan/recipe.h"
 #include "scheduler/worker/protocol.h"
-
-#include <inttypes.h>
 
 enum { NUMBER_BYTES = 24 };
 
@@ -27,9 +26,7 @@ static void add_field(GString *text, const char *tag, const char *value)
 
 static void add_number(GString *text, const char *tag, int64_t number)
 {
-    char digits[NUMBER_BYTES];
-    snprintf(digits, sizeof digits, "%" PRId64, number);
-    add_field(text, tag, digits);
+    add_field(text, tag, spell_integer(number, &(struct spelling){0}));
 }
 
 enum {

@@ -1,5 +1,5 @@
 /* Putting waiting runs into blocks, and writing those for the workers. */
-#include "db/store/drafts.h"
+#include "db/store/durable.h"
 #include "scheduler/control/block_text.h"
 #include "scheduler/control/cohorts.h"
 #include "scheduler/control/pass.h"

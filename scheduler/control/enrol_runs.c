@@ -22,9 +22,7 @@ struct stored_run {
 
 static void show_side(GString *changes, const char *label, const json_t *value)
 {
-    g_autofree char *text = json_is_string(value) ? g_strchomp(g_strdup(json_string_value(value)))
-                            : value               ? json_text(value)
-                                                  : g_strdup("(not set)");
+    g_autofree char *text = value ? g_strchomp(json_plain_text(value)) : g_strdup("(not set)");
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     g_autofree char *indented = g_strjoinv("\n         ", lines);
     g_string_append_printf(changes, "    %s %s\n", label, indented);
@@ -33,9 +31,8 @@ static void show_side(GString *changes, const char *label, const json_t *value)
 static void describe_change(const struct enroller *enroller, int64_t old_recipe,
                             const char *new_text)
 {
-    g_autoptr(json_t) before = NULL;
-    SQL_EACH (row, enroller->store, "SELECT body FROM recipe WHERE id = ?", old_recipe)
-        before = cursor_json(&row, 0);
+    g_autoptr(json_t) before =
+        SQL_JSON(enroller->store, "SELECT body FROM recipe WHERE id = ?", old_recipe);
     g_autoptr(json_t) after = json_loads(new_text, 0, NULL);
     g_autoptr(json_t) both = json_copy(after);
     json_object_update(both, before);

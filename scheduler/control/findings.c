@@ -70,9 +70,7 @@ static const struct sweep_tools *tools_of(struct examiner *examiner, int64_t swe
     struct sweep_tools *tools = g_hash_table_lookup(examiner->sweeps, key);
     if (tools)
         return tools;
-    g_autoptr(json_t) reading = NULL;
-    SQL_EACH (row, store, "SELECT reading FROM sweep WHERE id = ?", sweep)
-        reading = cursor_json(&row, 0);
+    g_autoptr(json_t) reading = SQL_JSON(store, "SELECT reading FROM sweep WHERE id = ?", sweep);
     struct reader *reader = reader_new(reading, error);
     if (!reader)
         return NULL;
@@ -111,11 +109,6 @@ static struct span *find_source(const struct campaign *campaign, int64_t attempt
     return g_steal_pointer(&span);
 }
 
-static void free_span(void *span)
-{
-    span_free(span);
-}
-
 static void find_outputs(const struct campaign *campaign, struct subject *subject,
                          const struct cursor *row)
 {
@@ -139,12 +132,12 @@ static json_t *facts_of(struct store *store, int64_t attempt)
               " WHERE attempt.id = ?",
               attempt) {
         g_autoptr(json_t) recipe = cursor_json(&row, 3);
-        g_autofree char *ranks = g_strdup_printf("%" PRId64, json_integer_at(recipe, "ranks"));
-        g_autofree char *nodes =
-            g_strdup_printf("%u", cursor_text(&row, 2) ? hosts_count(cursor_text(&row, 2)) : 1);
+        const char *hosts = cursor_text(&row, 2);
         /* An imported log has no recipe, and nobody knows these of it. */
-        json_put_text(facts, "NP", json_object_size(recipe) ? ranks : NULL);
-        json_put_text(facts, "NODES", json_object_size(recipe) ? nodes : NULL);
+        if (json_object_size(recipe)) {
+            json_put_digits(facts, "NP", json_integer_at(recipe, "ranks"));
+            json_put_digits(facts, "NODES", hosts ? hosts_count(hosts) : 1);
+        }
         json_put_text(facts, "repeat", cursor_text(&row, 0));
         json_put_text(facts, "run_seconds", cursor_text(&row, 1));
     }
@@ -235,7 +228,7 @@ struct finding *examiner_read(struct examiner *examiner, int64_t attempt, GError
     const struct campaign *campaign = examiner->campaign;
     struct subject subject __attribute__((cleanup(subject_clear))) = {
         .attempt = attempt,
-        .spans = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_span)};
+        .spans = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, span_destroy)};
     if (!describe(examiner, &subject, error))
         return NULL;
     /* A login node that kills us for this output would do so in every pass, and none would end. */

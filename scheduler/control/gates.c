@@ -105,8 +105,7 @@ void gates_rebuild_sweep(struct store *store, int64_t sweep, bool reruns)
         sweep);
     SQL_RUN(store, "DELETE FROM need WHERE gate IN (SELECT id FROM gate WHERE sweep = ?)", sweep);
     SQL_RUN(store, "DELETE FROM gate WHERE sweep = ?", sweep);
-    g_autofree char *text = SQL_STRING(store, "SELECT needs FROM sweep WHERE id = ?", sweep);
-    g_autoptr(json_t) needs = text ? json_loads(text, 0, NULL) : NULL;
+    g_autoptr(json_t) needs = SQL_JSON(store, "SELECT needs FROM sweep WHERE id = ?", sweep);
     if (needs)
         add_gates(store, sweep, needs, reruns);
 }

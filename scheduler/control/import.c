@@ -51,11 +51,6 @@ static void entry_free(void *data)
     g_free(entry);
 }
 
-static char *point_of(const json_t *parameters)
-{
-    return json_dumps(parameters, JSON_COMPACT | JSON_SORT_KEYS);
-}
-
 static void note_repeat(const struct sweep_import *sweep, const struct entry *entry)
 {
     if (entry->repeat > json_integer_at(sweep->last_repeats, entry->point))
@@ -74,7 +69,7 @@ static void load_entries(const struct sweep_import *sweep)
             (struct entry){cursor_integer(&row, 0),
                            cursor_integer(&row, 1),
                            cursor_integer(&row, 2),
-                           point_of(parameters),
+                           json_sorted_text(parameters),
                            g_strdup(cursor_text(&row, 4)),
                            .twin = g_hash_table_lookup(sweep->by_digest, cursor_text(&row, 4))};
         g_ptr_array_add(sweep->entries, entry);
@@ -207,7 +202,7 @@ static bool take_log(const struct sweep_import *sweep, struct log *log, GError *
         return true;
     g_autofree char *digest = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes);
     g_autoptr(json_t) parameters = log_parameters(sweep->group, log);
-    g_autofree char *point = point_of(parameters);
+    g_autofree char *point = json_sorted_text(parameters);
     struct entry *entry = find_entry(sweep, log, point, digest);
     const bool is_known = entry && g_str_equal(entry->digest, digest);
     ++*(is_known ? &report->known : entry ? &report->replaced : &report->added);

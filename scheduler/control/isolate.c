@@ -19,17 +19,9 @@ static const char RIPE_INQUIRY[] =
     " AND NOT EXISTS (SELECT 1 FROM tally WHERE sweep = own.sweep AND is_named AND runs"
     "  AND state IN ('waiting', 'running'))";
 
-static json_t *stored_json(struct store *store, const char *sql, int64_t sweep)
-{
-    json_t *json = NULL;
-    SQL_EACH (row, store, sql, sweep)
-        json = cursor_json(&row, 0);
-    return json;
-}
-
 static json_t *moulds_of(struct store *store, int64_t sweep)
 {
-    return stored_json(store, "SELECT moulds FROM inquiry WHERE sweep = ?", sweep);
+    return SQL_JSON(store, "SELECT moulds FROM inquiry WHERE sweep = ?", sweep);
 }
 
 /* Host -> its state, for those on which no job can start now. */
@@ -130,9 +122,9 @@ static void begin_on_good_hosts(struct store *store, int64_t sweep, const char *
                                             "SELECT (SELECT other.sweep" SOURCE_OF_OWN
                                             ") FROM inquiry AS own WHERE sweep = ?",
                                             sweep));
-    g_autoptr(json_t) frozen = stored_json(store, "SELECT hosts FROM sweep WHERE id = ?", sweep);
+    g_autoptr(json_t) frozen = SQL_JSON(store, "SELECT hosts FROM sweep WHERE id = ?", sweep);
     g_autoptr(json_t) judging =
-        stored_json(store, "SELECT judging FROM inquiry WHERE sweep = ?", sweep);
+        SQL_JSON(store, "SELECT judging FROM inquiry WHERE sweep = ?", sweep);
     g_autoptr(json_t) moulds = moulds_of(store, sweep);
     g_autoptr(GPtrArray) batches = g_ptr_array_new_with_free_func(g_free);
     const bool has_ended = source && !source->is_cancelled && !source->flaw;

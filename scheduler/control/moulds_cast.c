@@ -24,7 +24,7 @@ static int64_t cast_pool(const struct caster *caster, const json_t *mould, const
 {
     g_autoptr(json_t) allocation = json_loads(text_of(caster, mould, "allocation"), 0, NULL);
     json_put_text(allocation, "hosts", hosts);
-    g_autofree char *text = recipe_text(allocation);
+    g_autofree char *text = json_sorted_text(allocation);
     SQL_RUN(caster->store,
             "INSERT OR IGNORE INTO pool (tag, allocation, scheduler, is_pinned, slots, max_jobs,"
             " poll_seconds, partition_seconds, has_hooks) VALUES (?, ?, ?, 1, ?, ?, ?, ?, ?)",

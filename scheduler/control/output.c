@@ -39,9 +39,8 @@ const char *const part_names[] = {PART_BEFORE, PART_MONITOR, PART_MONITOR_ERRORS
 
 struct span *span_of_part(const struct campaign *campaign, int64_t attempt, const char *part)
 {
-    g_autoptr(json_t) parts = NULL;
-    SQL_EACH (row, campaign->store, "SELECT parts FROM attempt WHERE id = ?", attempt)
-        parts = cursor_json(&row, 0);
+    g_autoptr(json_t) parts =
+        SQL_JSON(campaign->store, "SELECT parts FROM attempt WHERE id = ?", attempt);
     struct span *span =
         json_object_get(parts, part) ? span_of_attempt(campaign, attempt, false) : NULL;
     if (span)

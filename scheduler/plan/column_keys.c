@@ -25,11 +25,8 @@ bool check_column_name(const struct node *node, json_t *columns, GError **error)
 {
     if (json_object_get(columns, node->text))
         return true;
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    json_list_keys(columns, names);
-    g_ptr_array_add(names, NULL);
-    return input_unknown(error, node->place, "column", node->text,
-                         (const char *const *)names->pdata);
+    g_autofree const char **names = json_key_names(columns);
+    return input_unknown(error, node->place, "column", node->text, names);
 }
 
 bool put_flag(const struct node *map, const char *key, const struct bindings *vars, json_t *stored,

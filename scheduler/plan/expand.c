@@ -25,12 +25,6 @@ struct expansion {
     struct pairing *pairing;
 };
 
-static void put_number(json_t *object, const char *key, int64_t number)
-{
-    g_autofree char *text = g_strdup_printf("%" PRId64, number);
-    json_put_text(object, key, text);
-}
-
 static struct settings_request request_for(const struct expansion *expansion, json_t *parameters,
                                            const char *hosts)
 {
@@ -57,14 +51,14 @@ static bool prepare_batch(const struct expansion *expansion, const struct expres
     const char *name;
     for (unsigned i = 0; hosts && (name = expression_name(expression, i)); i++) {
         if (g_str_equal(name, "NODES"))
-            put_number(scope->run, name, hosts_count(hosts));
+            json_put_digits(scope->run, name, hosts_count(hosts));
         if (!g_str_equal(name, "NP"))
             continue;
         const struct settings_request request = request_for(expansion, scope->parameters, hosts);
         const int64_t ranks = settings_ranks(&request, error);
         if (!ranks)
             return false;
-        put_number(scope->run, name, ranks);
+        json_put_digits(scope->run, name, ranks);
     }
     return true;
 }
@@ -89,11 +83,6 @@ static bool derive_point(const struct expansion *expansion, json_t *parameters, 
            || (prepare_batch(expansion, experiment->where, &scope, hosts, error)
                && (expression_test(experiment->where, &scope.scope, is_kept, error)
                    || fail_at_point(parameters, node_get(experiment->keys, "where"), error)));
-}
-
-static void free_settings(void *settings)
-{
-    settings_free(settings);
 }
 
 static const struct settings *settings_for(struct expansion *expansion, json_t *parameters,
@@ -141,8 +130,8 @@ static char *list_captures(struct expansion *expansion, const struct planned_run
         return g_strdup("{}");
     g_autoptr(json_t) captures = json_object();
     g_autoptr(json_t) of_run = json_pack("{ssss}", "RUN_DIR", "$RUN_DIR", "RUN_ID", run->name);
-    put_number(of_run, "REPEAT", run->repeat);
-    put_number(of_run, "BATCH", run->batch);
+    json_put_digits(of_run, "REPEAT", run->repeat);
+    json_put_digits(of_run, "BATCH", run->batch);
     if (expansion->sweep->is_mould) {
         json_put_text(of_run, "RUN_ID", HOLE_FOR_RUN_ID);
         json_put_text(of_run, "BATCH", HOLE_FOR_BATCH);
@@ -168,7 +157,7 @@ static bool is_selected(const struct expansion *expansion, const struct planned_
 {
     g_autoptr(json_t) of_run =
         json_pack("{ssss}", "experiment", expansion->experiment->name, "run_id", run->name);
-    put_number(of_run, "repeat", run->repeat);
+    json_put_digits(of_run, "repeat", run->repeat);
     const struct bindings scope = bindings_of(of_run, run->parameters, expansion->plan->spec->vars);
     return expression_test(expansion->plan->where, &scope.scope, holds, error)
            || input_locate(error, (struct place){"--where", 0, 0});
@@ -280,7 +269,7 @@ bool plan_expand(struct plan *plan, const struct planned_sweep *sweep, struct ru
     const struct experiment *experiment = sweep->experiment;
     g_autoptr(json_t) deciding = settings_parameters(experiment);
     g_autoptr(GHashTable) settings =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_settings);
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, settings_destroy);
     g_autoptr(GPtrArray) file_sources = reading_file_sources(experiment->keys);
     g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     SCOPED(pairing) pairing = pairing_new();

@@ -36,7 +36,7 @@ static bool add_product(const struct grid_axis_context *context, struct grid *gr
     if (map->kind != NODE_MAP || !node_size(map))
         return input_fail_at(error, map->place, "%s; give axes, as in {size: [1, 2, 4]}",
                              map->kind == NODE_MAP ? "the grid is empty" : "this is not a grid");
-    GPtrArray *product = g_ptr_array_new_with_free_func((GDestroyNotify)grid_axis_free);
+    GPtrArray *product = g_ptr_array_new_with_free_func(grid_axis_destroy);
     g_ptr_array_add(grid->products, product);
     g_autoptr(GString) names = g_string_new(NULL);
     for (unsigned i = 0; i < node_size(map); i++) {

@@ -82,7 +82,7 @@ static bool add_line(struct scanner *scanner, const char *text, struct place pla
 struct host_lines *host_lines_read(const char *path, const struct backend *backend, GError **error)
 {
     SCOPED(host_lines) file = g_new(struct host_lines, 1);
-    *file = (struct host_lines){g_ptr_array_new_with_free_func((GDestroyNotify)host_line_free),
+    *file = (struct host_lines){g_ptr_array_new_with_free_func(host_line_destroy),
                                 g_ptr_array_new_with_free_func(g_free),
                                 g_ptr_array_new_with_free_func(g_free)};
     g_autofree char *text = read_text(path, error);

@@ -19,7 +19,7 @@ int64_t plan_digest(const char *format, ...)
 void plan_name_run(struct planned_run *run, const char *tag, const char *experiment,
                    bool is_shuffled)
 {
-    g_autofree char *point = json_dumps(run->parameters, JSON_COMPACT | JSON_SORT_KEYS);
+    g_autofree char *point = json_sorted_text(run->parameters);
     /* Retests may have the same hosts again. */
     const bool counts_batch = run->round || (run->sweep && run->sweep->keeps_batches_apart);
     g_autofree char *batch = counts_batch ? g_strdup_printf("\xff%" PRId64, run->batch) : NULL;

@@ -65,11 +65,9 @@ static bool link_experiment(const struct spec *spec, struct experiment *experime
         return input_fail_at(error, node->place,
                              "'%s' comes from 'let'; pair the axis of the grid that decides it",
                              name);
-    g_autoptr(GPtrArray) axes = g_ptr_array_new();
-    json_list_keys(grid_parameters(experiment->grid), axes);
-    g_ptr_array_add(axes, NULL);
+    g_autofree const char **axes = json_key_names(grid_parameters(experiment->grid));
     return is_for_another(spec, experiment, name)
-           || input_unknown(error, node->place, "axis", name, (const char *const *)axes->pdata);
+           || input_unknown(error, node->place, "axis", name, axes);
 }
 
 bool pairing_link(struct spec *spec, GError **error)

@@ -202,10 +202,8 @@ static void warn_of_name(const struct experiment *experiment, const struct plot 
     for (size_t i = 0; i < G_N_ELEMENTS(declarations); i++)
         if (node_get(node_get(experiment->keys, declarations[i]), name))
             return;
-    g_autoptr(GPtrArray) parameters = g_ptr_array_new();
-    json_list_keys(experiment->parameters, parameters);
-    g_ptr_array_add(parameters, NULL);
-    const char *meant = nearest_name(name, (const char *const *)parameters->pdata);
+    g_autofree const char **parameters = json_key_names(experiment->parameters);
+    const char *meant = nearest_name(name, parameters);
     if (meant && !json_object_get(experiment->parameters, name) && !name[name_length(name)])
         g_ptr_array_add(
             warnings,

@@ -6,8 +6,6 @@
 #include "scheduler/plan/values.h"
 #include "templates/render.h"
 
-#include <inttypes.h>
-
 /* Every run has its own copy of them in its block. */
 enum { MOST_FILES_MIB = 1 };
 
@@ -92,11 +90,10 @@ static struct holes *file_holes(const json_t *recipe, json_t *vars, json_t *para
 {
     g_autoptr(json_t) values = json_copy(vars);
     json_object_update(values, parameters);
-    g_autofree char *ranks = g_strdup_printf("%" PRId64, json_integer_at(recipe, "ranks"));
-    g_autofree char *nodes = g_strdup_printf("%" PRId64, json_integer_at(recipe, "nodes"));
-    json_put_text(values, "NP", ranks);
+    json_put_digits(values, "NP", json_integer_at(recipe, "ranks"));
     /* Where the scheduler places the ranks, the nodes are not known yet. */
-    json_put_text(values, "NODES", json_integer_at(recipe, "nodes") ? nodes : NULL);
+    if (json_integer_at(recipe, "nodes"))
+        json_put_digits(values, "NODES", json_integer_at(recipe, "nodes"));
     json_put_text(values, "RUN_ID", run->name);
     json_put_text(values, "REPEAT", run->repeat);
     json_put_text(values, "BATCH", run->batch);
@@ -207,7 +204,7 @@ bool recipe_add_work(json_t *recipe, const struct settings_request *request, GEr
 
 char *recipe_text(const json_t *recipe)
 {
-    return json_dumps(recipe, JSON_COMPACT | JSON_SORT_KEYS);
+    return json_sorted_text(recipe);
 }
 
 json_t *recipe_members(json_t *recipe, const char *prefix)
@@ -228,8 +225,7 @@ json_t *recipe_environment(json_t *recipe, json_t *parameters)
     g_autoptr(json_t) vars = recipe_members(recipe, "vars.");
     json_object_update(variables, env);
     json_object_update_missing(variables, vars);
-    g_autofree char *ranks = g_strdup_printf("%" PRId64, json_integer_at(recipe, "ranks"));
-    json_put_text(variables, "NP", ranks);
+    json_put_digits(variables, "NP", json_integer_at(recipe, "ranks"));
     return variables;
 }
 

@@ -108,7 +108,7 @@ struct settings *settings_new(const struct settings_request *request, GError **e
         return NULL;
     settings->has_hooks = json_object_get(recipe, "before") || json_object_get(recipe, "after");
     settings->recipe = recipe_text(recipe);
-    settings->allocation_text = json_dumps(settings->allocation, JSON_COMPACT | JSON_SORT_KEYS);
+    settings->allocation_text = json_sorted_text(settings->allocation);
     return g_steal_pointer(&settings);
 }
 

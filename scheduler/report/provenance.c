@@ -59,8 +59,7 @@ static void add_assignments(GString *text, json_t *values)
     const char *name;
     json_t *value;
     json_object_foreach (values, name, value) {
-        g_autofree char *shown =
-            json_is_string(value) ? g_strdup(json_string_value(value)) : json_text(value);
+        g_autofree char *shown = json_plain_text(value);
         g_string_append_printf(text, "%s%s = %s", text->len ? ", " : "", name, shown);
     }
 }

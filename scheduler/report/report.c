@@ -129,10 +129,8 @@ char *report_page(const struct report_request *request, GError **error)
     SCOPED(progress_report) progress = progress_report_whole(store, selection, error);
     if (!progress)
         return NULL;
-    g_autoptr(json_t) snapshot = NULL;
-    SQL_EACH (last, store, "SELECT input FROM request WHERE tag = ? ORDER BY id DESC LIMIT 1",
-              selection->tag)
-        snapshot = cursor_json(&last, 0);
+    g_autoptr(json_t) snapshot = SQL_JSON(
+        store, "SELECT input FROM request WHERE tag = ? ORDER BY id DESC LIMIT 1", selection->tag);
     g_autofree char *description = description_in(snapshot);
     SCOPED(chapter) glance = chapter_new(NULL, NULL, GLANCE_ALLOWANCE);
     return write_page(

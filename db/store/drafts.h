@@ -1,1 +1,0 @@
-#include "db/store/durable.h"
