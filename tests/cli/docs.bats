@@ -1,79 +1,9 @@
 #!/usr/bin/env bats
-# Runs the examples in the README and docs/, each page from top to bottom in one folder.
-#
-# A `yaml` block begins with "# NAME", is saved under that name, and must pass `plan` without a
-# warning; config.yaml is tried as a config file. In a `console` block, each "$ " line is run. It
-# must exit with 0, or with N if it ends in "# exit status N". Any lines under it must be all that
-# it prints on stdout and stderr, apart from hosts, times and job ids.
+# The README and docs/: their examples, their links, and that they leave nothing out.
+# tests/manual.bash says how to write an example.
 
 load setup
-
-# Hides the export's run_hosts, run_seconds, run_started and run_job.
-masked() {
-    sed -E 's/,[^,]+,[0-9.e-]+,[0-9-]{10}T[0-9:]{8}Z,[0-9]+,/,HOST,SECONDS,STARTED,JOB,/' <<<"$1"
-}
-
-# try_command LINE SHOWN_OUTPUT
-try_command() {
-    local wanted=0
-    [[ ! $1 =~ \#\ exit\ status\ ([0-9]+)$ ]] || wanted=${BASH_REMATCH[1]}
-    run bash -o pipefail -c "$1" </dev/null 3>&-
-    printf '$ %s\n%s\n' "$1" "$output"
-    same "exit status $wanted" "exit status $status"
-    [[ -z $2 ]] || same "$(masked "$2")" "$(masked "$output")"
-    commands=$((commands + 1))
-}
-
-try_console() {
-    local line command='' shown=''
-    same '$ ' "${1:0:2}"
-    while IFS= read -r line; do
-        if [[ $line == '$ '* ]]; then
-            [[ -z $command ]] || try_command "$command" "$shown"
-            command=${line#'$ '} shown=''
-        else
-            shown+=$line$'\n'
-        fi
-    done <<<"$1\$ "
-}
-
-save_spec() {
-    local name=${1%%$'\n'*}
-    [[ $name =~ ^#\ [a-z]+\.yaml$ ]] || same '# NAME.yaml' "$name"
-    printf %s "$1" >"${name#'# '}"
-    specs+=("${name#'# '}")
-}
-
-plan_spec() {
-    if [[ $1 == config.yaml ]]; then
-        echo 'run: hostname' >plain.yaml
-        CAMPAIGN_CONFIG=$1 run -0 campaign plan plain.yaml
-    else
-        run -0 campaign plan "$1"
-    fi
-    lacks "$output" warning
-}
-
-try_page() {
-    local line kind='' block='' spec specs=() commands=0
-    while IFS= read -r line; do
-        if [[ $line != '```'* ]]; then
-            block+=$line$'\n'
-            continue
-        fi
-        case $kind in
-            yaml) save_spec "$block" ;;
-            console) try_console "$block" ;;
-        esac
-        kind=${line#'```'} block=''
-    done <"$SOURCE_ROOT/$1"
-    # Last, since a spec may name a file that one of the commands writes.
-    for spec in "${specs[@]}"; do
-        plan_spec "$spec"
-    done
-    ((${#specs[@]} > 0))
-    same "$(grep -c '^\$ ' "$SOURCE_ROOT/$1")" "$commands"
-}
+load ../manual
 
 # mentions TEXT BEFORE AFTER: each line of the input, and there must be one, is in the text.
 mentions() {
@@ -85,8 +15,68 @@ mentions() {
     ((count > 0))
 }
 
-@test "the README's examples work" {
+# A page's text without its code, in which brackets and # mean something else.
+prose_of() {
+    # shellcheck disable=SC2016
+    sed -E '/^```/,/^```/d; /^#/!s/`[^`]*`/code/g' "$1"
+}
+
+# Where a page's relative links lead: the path from the root of the sources, and any #anchor.
+links_of() {
+    local link paths=()
+    while IFS= read -r link; do
+        [[ $link != '#'* ]] || link=${1##*/}$link
+        paths+=("${1%/*}/$link")
+    done < <(prose_of "$1" | grep -oP '\]\(\K(?!https?://)[^)]+')
+    ((${#paths[@]} == 0)) || realpath -ms --relative-to="$SOURCE_ROOT" "${paths[@]}"
+}
+
+# A heading's anchor is its text in lower case, without punctuation and with dashes for spaces.
+anchors_of() {
+    prose_of "$1" | sed -nE "/^#+ /{s/^#+ //; s/[^[:alnum:] _-]//g; s/ /-/g; s|.*|$1#\\L&|p}"
+}
+
+@test "all links lead to a file, and to a heading where they name one" {
+    local page targets broken=''
+    cd "$SOURCE_ROOT"
+    targets=$(find -- * -path build -prune -o -print; for page in README.md docs/{,*/}*.md; do anchors_of "$page"; done)
+    for page in ./README.md docs/{,*/}*.md; do
+        broken+=$(links_of "$page" | grep -vxFf <(echo "$targets") | sed "s|^|\n$page: |")
+    done
+    # Messages, comments and bundled specs point at pages too.
+    broken+=$(grep -rohP '\bdocs/[a-z/-]+\.md(#[a-z_-]+)?' Makefile cmd db kernels scheduler templates |
+        grep -vxFf <(echo "$targets") | sed 's|^|\nthe sources: |')
+    same '' "$broken"
+    has "$(links_of docs/campaigns/fabric.md)" docs/kernels/link-scan.md#stress
+}
+
+@test "the README links to every page" {
+    cd "$SOURCE_ROOT"
+    find docs -name '*.md' | mentions "$(links_of ./README.md)"$'\n' '' $'\n'
+}
+
+@test "the README's examples work, and draw its picture" {
     try_page README.md
+    # The rates, and so the ticks of their axis, are this machine's.
+    grep -oP '>\K[^<>]*[a-zA-Z]{3}[^<>]*(?=</(text|tspan)>)' "$SOURCE_ROOT/docs/copy.svg" |
+        mentions "$(<copy.svg)" '>' '<'
+}
+
+@test "the README's figures are those of the page on performance" {
+    sed -n '/^## How fast/,/^## /p' "$SOURCE_ROOT/README.md" | grep -oP '[0-9.]+(%| m?s\b| MB)' |
+        mentions "$(<"$SOURCE_ROOT/docs/performance.md")" ' ' ''
+}
+
+@test "the tutorial works as far as it needs no cluster" {
+    try_page docs/tutorial.md '## 7. On a cluster'
+}
+
+@test "the examples of setting up a site work" {
+    try_page docs/site.md
+}
+
+@test "the examples of migrating work" {
+    try_page docs/migrating.md
 }
 
 @test "the examples of specs work" {
