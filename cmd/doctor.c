@@ -174,6 +174,8 @@ static bool rehearse(const struct doctor *doctor, const struct forecast *forecas
                                           .script = script,
                                           .name = name,
                                           .start_folder = json_text_at(pool->allocation, "folder"),
+                                          .partition = json_text_at(pool->allocation, "partition"),
+                                          .seconds = facts.seconds,
                                           .count = 1};
     const bool is_written = g_file_set_contents(path, script, -1, error);
     if (is_written)
@@ -189,7 +191,7 @@ static bool check_scheduler(struct doctor *doctor, const struct backend *backend
     g_autoptr(GError) error = NULL;
     if (!backend->examine) {
         diagnose(doctor->found, HEALTH_GOOD, "scheduler",
-                 "%s: runs go on this machine; on a cluster, sbatch must be on PATH",
+                 "%s: runs go on this machine; on a cluster, sbatch or qsub must be on PATH",
                  backend->name);
         return false;
     }

@@ -3,13 +3,18 @@
 #define SCHEDULER_BACKENDS_BACKEND_H
 
 #include "scheduler/backends/diagnosis.h"
+#include "scheduler/backends/objection.h"
+#include "templates/render.h"
 
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
 
 /* sbatch itself retries a full queue for two minutes. */
-enum { LONGEST_SUBMIT_SECONDS = 240 };
+enum { LONGEST_SUBMIT_SECONDS = 240, LONGEST_QUERY_SECONDS = 120 };
+
+/* In a submission's folder, until its job is over: bash that gives a bare job its environment. */
+#define ENVIRONMENT_FILE "environment.sh"
 
 /* How to reach the scheduler, and what a job inherits. See environment.h. */
 struct site {
@@ -25,6 +30,8 @@ struct submission {
     const char *script;
     const char *name; /* unique, and the way to find its jobs again */
     const char *start_folder;
+    const char *partition; /* these two as in the script; or NULL and 0 */
+    int64_t seconds;
     const char *avoid; /* hosts, joined by commas, beside any that the script excludes; or NULL */
     unsigned count;
 };
@@ -89,7 +96,13 @@ struct host {
     enum host_use use;
 };
 
-enum job_signal { JOB_CANCEL, JOB_NUDGE /* SIGUSR1 to the worker alone */ };
+enum complaint {
+    NO_COMPLAINT,
+    OF_MEMORY,     /* it killed a rank for that */
+    OF_SPENT_JOB,  /* which may launch nothing more */
+    OF_LOST_RANKS, /* a node died under them, which the launcher's exit status need not show */
+    OF_OUTAGE,     /* ranks were lost or not started as the scheduler, or a node, was away */
+};
 
 /* Of the ranks that an attempt launched, on all of its nodes. */
 struct rank_usage {
@@ -98,9 +111,15 @@ struct rank_usage {
 };
 
 struct backend {
-    const char *name;    /* also of its template, templates/jobs/NAME.sh */
-    const char *command; /* on PATH where this scheduler is; NULL if it is no scheduler */
+    const char *name;           /* also of its template, templates/jobs/NAME.sh */
+    const char *command;        /* on PATH where this scheduler is; NULL if it is no scheduler */
+    bool (*owns_command)(void); /* NULL unless other schedulers have a command of that name */
     unsigned usual_max_jobs;
+    unsigned largest_array; /* of jobs in one submission */
+    int64_t shortest_job;   /* in seconds */
+    /* Its jobs get no environment, folder or log from it, so their script needs {{setup}}. */
+    bool starts_bare;
+    const char *hosts_hole; /* by which a template pins a host batch; NULL if it need not */
     /* Shell words, expanded inside the job. */
     const char *element_word;
     const char *hosts_word;
@@ -110,42 +129,49 @@ struct backend {
     const char *launch_by_hand;
     const char *hosts_by_hand;
 
-    /* A value as it must be written in a directive. */
-    char *(*quote)(const char *value);
     enum submit_outcome (*submit)(const struct submission *submission, struct receipt *receipt);
     /* Sets the news of each job. A failure says nothing about any of them. */
     bool (*poll)(GPtrArray *jobs, GError **error);
-    bool (*signal)(GPtrArray *jobs, enum job_signal signal, GError **error);
+    bool (*cancel)(GPtrArray *jobs, GError **error);
 
     /* These are NULL without a scheduler. A NULL partition is the default one, and a NULL site this
      * process's. */
     GPtrArray *(*list_hosts)(const struct site *site, const char *partition, bool all_partitions,
                              GError **error);
     bool (*longest_job)(const char *partition, int64_t *seconds /* 0: no limit */, GError **error);
-    /* The clusters that it may go to; NULL for the usual one. */
-    char *(*cluster_of)(const struct submission *submission);
     /* For `doctor`: both add diagnoses, and make no job. False if there is no answer. */
     bool (*examine)(GArray *found);
     void (*rehearse)(const struct submission *submission, GArray *found);
     /* The reason of a queued job in plain words; or NULL. */
     const char *(*explain)(const char *reason);
+
+    /* Each of these is NULL where it is not needed, or can't be done. */
+    /* A value as it must be written in a directive. */
+    char *(*quote)(const char *value);
+    /* Whether the allocation asks for what its directives can't say. */
+    bool (*objects)(const json_t *allocation, struct objection *objection);
+    /* The names that only its own template has. */
+    void (*add_holes)(const json_t *allocation, struct holes *holes);
+    /* The clusters that it may go to; NULL for the usual one. */
+    char *(*cluster_of)(const struct submission *submission);
+    /* Sends SIGUSR1 to the workers alone. */
+    void (*nudge)(GPtrArray *jobs);
     /* Keeps the queued jobs of one script off those hosts, and off any that the script excludes. */
     bool (*avoid)(GPtrArray *jobs, const char *script, const char *hosts, GError **error);
-    /* Whether a run's stderr holds the scheduler's word that it killed a rank for memory. */
-    bool (*tells_of_memory_kill)(const char *errors);
-    /* Or that the job may launch nothing more. */
-    bool (*tells_of_spent_job)(const char *errors);
-    /* Or that ranks were lost or not started as the scheduler, or a node, was away. */
-    bool (*tells_of_outage)(const char *errors);
-    /* Or that a node died under ranks, which the launcher's exit status need not show. */
-    bool (*tells_of_lost_ranks)(const char *errors);
-    /* NULL where ranks are children of the run. False if the scheduler has no record of them. */
+    /* What the scheduler says in a run's stderr. */
+    enum complaint (*read_complaint)(const char *errors);
+    /* For ranks that are no children of the run. False if the scheduler has no record of them. */
     bool (*rank_usage)(const struct site *site, const char *job, const char *step_name,
                        struct rank_usage *usage);
 };
 
 extern const struct backend slurm_backend;
+extern const struct backend pbs_backend;
+extern const struct backend cobalt_backend;
 extern const struct backend local_backend;
+
+/* Ends with NULL. */
+const char *const *backend_names(void);
 
 const struct backend *backend_find(const char *name, GError **error);
 
@@ -160,6 +186,26 @@ char **site_environment(const struct site *site);
 /* Empty arrays that own their elements. */
 GPtrArray *job_list_new(void);
 GPtrArray *host_list_new(void);
+
+/* Sets its news, and a copy of the reason. */
+void job_tell(struct job *job, enum job_news news, const char *reason);
+/* Only its owner's deletion counts as a cancel. */
+void job_tell_of_deletion(struct job *job, const char *by, const char *owner);
+
+/* The number with which an id begins. */
+size_t job_number(const char *id);
+
+/* Calls `act` with the jobs of each installation of that command and each cluster, until it fails.
+ */
+bool for_each_site(const GPtrArray *jobs, const char *command,
+                   bool (*act)(GPtrArray *jobs, GError **error), GError **error);
+/* Of such a group. */
+const struct site *site_of(const GPtrArray *jobs);
+
+/* `state` is the scheduler's word for that use. */
+struct host *host_list_add(GPtrArray *hosts, const char *name, const char *state,
+                           enum host_use use);
+void host_set_use(struct host *host, const char *state, enum host_use use);
 
 /* For jobs that name a reservation: maintenance is no trouble, as it may be the one they name. */
 void host_list_admit_reserved(GPtrArray *hosts);

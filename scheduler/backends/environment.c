@@ -1,5 +1,7 @@
 #include "scheduler/backends/environment.h"
 
+#include "templates/diagnostic.h"
+
 #include <fnmatch.h>
 #include <string.h>
 
@@ -25,20 +27,28 @@ static const char *const DECISIVE[] = {
     "EBROOT*", "EBVERSION*", "SPACK_*", "CRAY*", "PE_*", "BASH_ENV", "BASH_FUNC_*module*",
     "BASH_FUNC_ml[%(]*", "BASH_FUNC_*spack*", "BASH_FUNC_*conda*",
     /* The scheduler */
-    "SLURM_*", "SBATCH_*", "SRUN_*",
+    "SLURM_*", "SBATCH_*", "SRUN_*", "PBS_*", "PALS_*", "COBALT_*",
     /* MPI, networks, threads and GPUs */
     "MPI*", "OMPI_*", "OPAL_*", "PRTE_*", "PMIX_*", "I_MPI_*", "MV2_*", "MVP_*", "HYDRA_*", "UCX_*",
     "UCC_*", "FI_*", "PSM*", "HWLOC_*", "OMP_*", "GOMP_*", "KMP_*", "MKL_*", "*_NUM_THREADS",
     "MALLOC_*", "GLIBC_TUNABLES", "NCCL_*", "RCCL_*", "CUDA*", "CUFILE_*", "NVSHMEM_*", "HIP_*",
     "HSA_*", "ROC[MR]_*", "ZE_*", "HDF5_*", NULL};
 
-static const char *const ADDRESS[] = {"SLURM_CONF", "SLURM_CONF_SERVER", NULL};
+static const char *const ADDRESS[] = {
+    "SLURM_CONF", "SLURM_CONF_SERVER", "PBS_CONF_FILE", "PBS_DEFAULT", "PBS_SERVER",
+    "COBALT_CONFIG_FILES", NULL};
 
 static const char *const OF_JOB[] = {
-    "SLURM*", "SRUN_*", "PMI_*", "PMIX_*", "*_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL",
-    "ZE_AFFINITY_MASK", NULL};
+    "SLURM*", "SRUN_*", "PBS_*", "COBALT_*", "NCPUS", "PMI_*", "PMIX_*", "*_VISIBLE_DEVICES",
+    "GPU_DEVICE_ORDINAL", "ZE_AFFINITY_MASK", NULL};
 static const char *const OUTLASTS_JOB[] = {
-    "SLURM_CONF*", "SLURM_JWT", "SLURM_CLUSTERS", "SLURM_MPI_TYPE", "PMIX_MCA_*", NULL};
+    "SLURM_CONF*", "SLURM_JWT", "SLURM_CLUSTERS", "SLURM_MPI_TYPE", "PMIX_MCA_*", "PBS_CONF_FILE",
+    "PBS_DEFAULT", "PBS_SERVER", "PBS_EXEC", "PBS_HOME", "COBALT_CONFIG_FILES", NULL};
+
+/* Bash refuses to have them set, or counts in them. */
+static const char *const OF_BASH[] = {
+    "_", "BASH", "BASHOPTS", "BASHPID", "BASH_VERSINFO", "SHELLOPTS", "UID", "EUID", "PPID",
+    "SECONDS", "RANDOM", "IFS", NULL};
 // clang-format on
 
 static bool matches_any(const char *name, const char *const *patterns, int flags)
@@ -59,11 +69,18 @@ static bool looks_secret(const char *name)
     return matches_any(name, SECRET, FNM_CASEFOLD);
 }
 
+static bool is_in_job(char **environment)
+{
+    return g_environ_getenv(environment, "SLURM_JOB_ID")
+           || g_environ_getenv(environment, "PBS_JOBID")
+           || g_environ_getenv(environment, "COBALT_JOBID");
+}
+
 bool environment_is_of_job(char **environment, const char *entry)
 {
     g_autofree char *name = name_of(entry);
     return matches_any(name, OF_JOB, 0) && !matches_any(name, OUTLASTS_JOB, 0)
-           && g_environ_getenv(environment, "SLURM_JOB_ID");
+           && is_in_job(environment);
 }
 
 json_t *environment_record(char **environment, const json_t *mentioned)
@@ -86,8 +103,7 @@ json_t *environment_record(char **environment, const json_t *mentioned)
         else
             json_object_set_new(named, name, json_boolean(is_mentioned));
     }
-    return json_pack("{sososb}", "kept", kept, "named", named, "in_job",
-                     g_environ_getenv(environment, "SLURM_JOB_ID") != NULL);
+    return json_pack("{sososb}", "kept", kept, "named", named, "in_job", is_in_job(environment));
 }
 
 GPtrArray *environment_restore(const json_t *record, char **present)
@@ -111,6 +127,40 @@ GPtrArray *environment_restore(const json_t *record, char **present)
     }
     g_ptr_array_add(entries, NULL);
     return entries;
+}
+
+/* An entry "BASH_FUNC_name%%=() { ... }". A body that this bash can't read must not end the job. */
+static void add_function(GString *script, const char *entry, const char *value)
+{
+    g_autofree char *name = g_strndup(entry, strcspn(entry, "%(="));
+    if (!g_str_has_prefix(value, "() {") || !*name
+        || name[strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-.:")])
+        return;
+    g_autofree char *definition = g_strconcat("function ", name, value, NULL);
+    g_autofree char *quoted = g_shell_quote(definition);
+    g_string_append_printf(script, "eval %s && export -f -- %s || true\n", quoted, name);
+}
+
+char *environment_script(char **environment)
+{
+    static const char function_prefix[] = "BASH_FUNC_";
+    GString *script = g_string_new(NULL);
+    for (char **entry = environment; *entry; entry++) {
+        g_autofree char *name = name_of(*entry);
+        const char *value = *entry + strlen(name);
+        if (!*value++ || matches_any(name, OF_BASH, 0)
+            || environment_is_of_job(environment, *entry))
+            continue;
+        if (g_str_has_prefix(name, function_prefix)) {
+            add_function(script, *entry + strlen(function_prefix), value);
+        } else if (*name && !name[name_length(name)]) {
+            g_autofree char *quoted = g_shell_quote(value);
+            if (matches_any(name, OF_LOGIN, 0) || matches_any(name, OF_JOB, 0))
+                g_string_append_printf(script, "[[ -v %s ]] || ", name);
+            g_string_append_printf(script, "export %s=%s\n", name, quoted);
+        }
+    }
+    return g_string_free(script, FALSE);
 }
 
 static void add_name(char **names, const char *name)

@@ -13,6 +13,9 @@ json_t *environment_record(char **environment, const json_t *mentioned);
 /* Kept values, and from `present` those that the record only names. Ends with NULL. */
 GPtrArray *environment_restore(const json_t *record, char **present);
 
+/* Bash that gives a job this environment, but leaves it what describes its own login or job. */
+char *environment_script(char **environment);
+
 /* The next two give names joined by ", ", or NULL for none. */
 
 /* Those that the record only names and `present` lacks; or just those that the spec reads. */

@@ -5,11 +5,6 @@
 #include <signal.h>
 #include <string.h>
 
-static char *quote_local(const char *value)
-{
-    return g_strdup(value);
-}
-
 static char *identity_path(const char *folder, unsigned element)
 {
     return g_strdup_printf("%s/%u.pid", folder, element);
@@ -75,27 +70,38 @@ static bool poll_local(GPtrArray *jobs, GError **error G_GNUC_UNUSED)
     return true;
 }
 
-static bool signal_local(GPtrArray *jobs, enum job_signal signal, GError **error G_GNUC_UNUSED)
+static void signal_local(const GPtrArray *jobs, bool is_nudge)
 {
     for (unsigned i = 0; i < jobs->len; i++) {
         g_autofree char *identity = read_identity(jobs->pdata[i]);
         if (!identity || process_liveness(identity) != PROCESS_ALIVE)
             continue;
         const GPid pid = (GPid)g_ascii_strtoll(identity, NULL, 10);
-        kill(signal == JOB_CANCEL ? -pid : pid, signal == JOB_CANCEL ? SIGTERM : SIGUSR1);
+        kill(is_nudge ? pid : -pid, is_nudge ? SIGUSR1 : SIGTERM);
     }
+}
+
+static bool cancel_local(GPtrArray *jobs, GError **error G_GNUC_UNUSED)
+{
+    signal_local(jobs, false);
     return true;
+}
+
+static void nudge_local(GPtrArray *jobs)
+{
+    signal_local(jobs, true);
 }
 
 const struct backend local_backend = {
     .name = "local",
     .usual_max_jobs = 1,
+    .largest_array = 1000,
     .element_word = "\"${CAMPAIGN_ELEMENT:-0}\"",
     .hosts_word = "\"$HOSTNAME\"",
     .launch_by_hand = "mpirun -n \"$NP\"",
     .hosts_by_hand = " --host \"$HOSTS\" --map-by node --oversubscribe -x PATH",
-    .quote = quote_local,
     .submit = submit_local,
     .poll = poll_local,
-    .signal = signal_local,
+    .cancel = cancel_local,
+    .nudge = nudge_local,
 };

@@ -40,7 +40,7 @@ static enum submit_outcome submit_slurm(const struct submission *submission,
     g_autofree char *id = NULL;
     const enum submit_outcome outcome = slurm_read_sbatch(reply, &id);
     if (!id) {
-        receipt->words = g_strchomp(g_strdup(*reply->err ? reply->err : reply->out));
+        receipt->words = reply_words(reply);
         /* Words that are not known here need not mean that there is no job. */
         return outcome == SUBMIT_REFUSED && is_in_queue(submission) ? SUBMIT_UNKNOWN : outcome;
     }
@@ -53,7 +53,7 @@ static enum submit_outcome submit_slurm(const struct submission *submission,
 }
 
 /* With the name too, scancel spares a later job that has been given the same id. */
-static bool signal_submission(const GPtrArray *jobs, enum job_signal signal, GError **error)
+static bool signal_submission(const GPtrArray *jobs, bool is_nudge, GError **error)
 {
     const struct job *first = jobs->pdata[0];
     g_autofree char *name = g_strconcat("--name=", first->name, NULL);
@@ -62,7 +62,7 @@ static bool signal_submission(const GPtrArray *jobs, enum job_signal signal, GEr
     /* Quiet, because a job that has just ended is no error. */
     g_ptr_array_add(argv, (char *)"--quiet");
     g_ptr_array_add(argv, name);
-    if (signal == JOB_NUDGE) {
+    if (is_nudge) {
         g_ptr_array_add(argv, (char *)"--batch");
         g_ptr_array_add(argv, (char *)"--signal=USR1");
     }
@@ -70,10 +70,10 @@ static bool signal_submission(const GPtrArray *jobs, enum job_signal signal, GEr
         g_ptr_array_add(argv, ((struct job *)jobs->pdata[i])->scheduler_id);
     g_ptr_array_add(argv, NULL);
     SCOPED(reply) reply = slurm_call(&first->site, (const char *const *)argv->pdata, error);
-    return reply && (slurm_has_signalled(reply) || slurm_fail("scancel", reply->err, error));
+    return reply && (slurm_has_signalled(reply) || command_fail("scancel", reply->err, error));
 }
 
-static bool signal_slurm(GPtrArray *jobs, enum job_signal signal, GError **error)
+static bool signal_slurm(GPtrArray *jobs, bool is_nudge, GError **error)
 {
     g_autoptr(GHashTable) by_name =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
@@ -85,9 +85,19 @@ static bool signal_slurm(GPtrArray *jobs, enum job_signal signal, GError **error
     }
     g_autoptr(GList) groups = g_hash_table_get_values(by_name);
     for (const GList *group = groups; group; group = group->next)
-        if (!signal_submission(group->data, signal, error))
+        if (!signal_submission(group->data, is_nudge, error))
             return false;
     return true;
+}
+
+static bool cancel_slurm(GPtrArray *jobs, GError **error)
+{
+    return signal_slurm(jobs, false, error);
+}
+
+static void nudge_slurm(GPtrArray *jobs)
+{
+    signal_slurm(jobs, true, NULL);
 }
 
 static bool exclude_hosts(const struct site *site, const char *ids, const char *hosts,
@@ -98,7 +108,7 @@ static bool exclude_hosts(const struct site *site, const char *ids, const char *
     SCOPED(reply)
     reply =
         slurm_call(site, (const char *const[]){"scontrol", "update", jobs, excluded, NULL}, error);
-    return reply && (slurm_has_updated(reply) || slurm_fail("scontrol", reply->err, error));
+    return reply && (slurm_has_updated(reply) || command_fail("scontrol", reply->err, error));
 }
 
 static bool avoid_slurm(GPtrArray *jobs, const char *script, const char *hosts, GError **error)
@@ -158,41 +168,13 @@ static bool slurm_rank_usage(const struct site *site, const char *job, const cha
     return lines && slurm_read_usage(lines, step_name, usage);
 }
 
-/* MaxStepCount, which is 40,000 unless the site changes it. */
-static bool tells_of_step_limit(const char *errors)
-{
-    return strstr(errors, "Step limit reached for this job") != NULL;
-}
-
-/* The last two are what a step hears whose job is being ended or requeued. */
-static bool tells_of_outage(const char *errors)
-{
-    static const char *const phrases[] = {
-        "Unable to contact slurm controller", "Socket timed out",
-        "Zero Bytes were transmitted",        "Communication connection failure",
-        "Unexpected message received",        "Unable to confirm allocation",
-        "io error with slurmstepd",           "Duplicate job id",
-        "already completing or completed"};
-    for (const char *line = errors; (line = strstr(line, "srun: error: "));) {
-        const char *end = strchrnul(line, '\n');
-        for (size_t i = 0; i < G_N_ELEMENTS(phrases); i++)
-            if (g_strstr_len(line, end - line, phrases[i]))
-                return true;
-        line = end;
-    }
-    return false;
-}
-
-/* If the ranks on the other nodes have ended well, srun exits with 0. */
-static bool tells_of_lost_ranks(const char *errors)
-{
-    return strstr(errors, "srun: error: Node failure on") != NULL;
-}
-
 const struct backend slurm_backend = {
     .name = "slurm",
     .command = "sbatch",
     .usual_max_jobs = 16,
+    /* The default MaxArraySize allows indices up to 1000. */
+    .largest_array = 1000,
+    .hosts_hole = "nodelist",
     .element_word = "\"${SLURM_ARRAY_TASK_ID:-0}\"",
     .hosts_word = "\"$(scontrol show hostnames)\"",
     .version_word = "\"$(scontrol --version)\"",
@@ -202,7 +184,8 @@ const struct backend slurm_backend = {
     .quote = slurm_quote,
     .submit = submit_slurm,
     .poll = slurm_poll,
-    .signal = signal_slurm,
+    .cancel = cancel_slurm,
+    .nudge = nudge_slurm,
     .list_hosts = list_slurm_hosts,
     .longest_job = longest_slurm_job,
     .cluster_of = slurm_cluster_of,
@@ -210,9 +193,6 @@ const struct backend slurm_backend = {
     .rehearse = slurm_rehearse,
     .explain = slurm_explain,
     .avoid = avoid_slurm,
-    .tells_of_memory_kill = slurm_tells_of_memory_kill,
-    .tells_of_spent_job = tells_of_step_limit,
-    .tells_of_outage = tells_of_outage,
-    .tells_of_lost_ranks = tells_of_lost_ranks,
+    .read_complaint = slurm_read_complaint,
     .rank_usage = slurm_rank_usage,
 };

@@ -7,8 +7,6 @@
 #include <fnmatch.h>
 #include <string.h>
 
-enum { QUERY_SECONDS = 120 };
-
 /* They would hide a job's id, output or failure, or change what becomes of its runs. */
 static const char *const never_passed[] = {"SBATCH_ARRAY_INX",    "SBATCH_WAIT",
                                            "SBATCH_JOB_NAME",     "SBATCH_INPUT",
@@ -184,19 +182,13 @@ struct reply *slurm_call(const struct site *site, const char *const *argv, GErro
     g_autoptr(GPtrArray) environment = clean_environment(site, NULL);
     return process_run(
         &(struct command){(const char *const *)words->pdata, (char **)environment->pdata, NULL},
-        QUERY_SECONDS, error);
-}
-
-bool slurm_fail(const char *command, const char *words, GError **error)
-{
-    g_set_error(error, G_SPAWN_ERROR, G_SPAWN_ERROR_FAILED, "%s failed: %s", command, words);
-    return false;
+        LONGEST_QUERY_SECONDS, error);
 }
 
 char *slurm_ask(const struct site *site, const char *const *argv, GError **error)
 {
     SCOPED(reply) reply = slurm_call(site, argv, error);
-    if (!reply || (reply->status != 0 && !slurm_fail(argv[0], reply->err, error)))
+    if (!reply || (reply->status != 0 && !command_fail(argv[0], reply->err, error)))
         return NULL;
     return g_steal_pointer(&reply->out);
 }

@@ -3,7 +3,7 @@
 #define SCHEDULER_BACKENDS_SLURM_CALL_H
 
 #include "scheduler/backends/backend.h"
-#include "scheduler/backends/process.h"
+#include "scheduler/backends/replies.h"
 
 /* Whether an entry "NAME=VALUE" is kept from sbatch, and so from the job, for that script. */
 bool slurm_withholds(const char *entry, const char *script);
@@ -20,8 +20,5 @@ struct reply *slurm_call(const struct site *site, const char *const *argv, GErro
 
 /* The same, giving its stdout if it succeeds. */
 char *slurm_ask(const struct site *site, const char *const *argv, GError **error);
-
-/* Sets "COMMAND failed: WORDS", and returns false. */
-bool slurm_fail(const char *command, const char *words, GError **error);
 
 #endif

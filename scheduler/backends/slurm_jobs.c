@@ -47,10 +47,9 @@ static char *expand_hosts(const char *list)
 
 static void apply_row(char *const *row, struct job *job)
 {
-    job->news = news_of(row);
-    const bool is_queued = job->news < NEWS_RUNNING;
-    g_free(job->reason);
-    job->reason = g_strdup(is_queued ? row[REASON] : row[STATE]);
+    const enum job_news news = news_of(row);
+    const bool is_queued = news < NEWS_RUNNING;
+    job_tell(job, news, is_queued ? row[REASON] : row[STATE]);
     job->expected_start =
         is_queued ? CLAMP(g_ascii_strtoll(row[START], NULL, 10), 0, G_MAXUINT32) : 0;
     /* The field is a time in seconds, unless a site's wrapper has chosen another form. */
@@ -177,9 +176,7 @@ static char **closest_row(const GPtrArray *rows, const struct job *job, bool mus
         char **row = rows->pdata[i];
         const enum closeness closeness = closeness_of(row[ID], job);
         if (closeness == NOT_OF_JOB
-            || (must_have_id
-                && g_ascii_strtoull(row[ID], NULL, 10)
-                       != g_ascii_strtoull(job->scheduler_id, NULL, 10)))
+            || (must_have_id && job_number(row[ID]) != job_number(job->scheduler_id)))
             continue;
         if (closeness > best_closeness
             || (closeness == best_closeness && news_of(row) < NEWS_COMPLETED)) {

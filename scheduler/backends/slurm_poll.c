@@ -1,6 +1,5 @@
 #include "scheduler/backends/slurm_poll.h"
 
-#include "scheduler/backends/environment.h"
 #include "scheduler/backends/slurm_call.h"
 #include "scheduler/backends/slurm_replies.h"
 
@@ -24,7 +23,7 @@ char *slurm_list_queue(const struct site *site, GError **error)
     /* A site's wrapper may lose the exit status. */
     if (!reply
         || ((reply->status != 0 || strstr(reply->err, "slurm_load_jobs error"))
-            && !slurm_fail("squeue", reply->err, error)))
+            && !command_fail("squeue", reply->err, error)))
         return NULL;
     return g_steal_pointer(&reply->out);
 }
@@ -58,7 +57,7 @@ static struct reply *call_sacct(const GPtrArray *jobs, bool by_id)
         g_strdup_printf("--starttime=now-%" PRId64 "seconds", oldest + CLOCK_SLACK_SECONDS);
     g_autofree char *end = g_strdup_printf("--endtime=now%+" PRId64 "seconds",
                                            CLOCK_SLACK_SECONDS - (by_id ? 0 : youngest));
-    return slurm_call(&((const struct job *)jobs->pdata[0])->site,
+    return slurm_call(site_of(jobs),
                       (const char *const[]){
                           "sacct", "--noheader", "--parsable2", "--allocations", user, start, end,
                           by_id ? "--jobs" : "--name", listed,
@@ -83,11 +82,11 @@ static void ask_accounting(const GPtrArray *jobs, bool by_id)
 
 static bool poll_site(GPtrArray *jobs, GError **error)
 {
-    g_autofree char *lines = slurm_list_queue(&((const struct job *)jobs->pdata[0])->site, error);
+    g_autofree char *lines = slurm_list_queue(site_of(jobs), error);
     if (!lines)
         return false;
     if (!slurm_read_jobs(lines, jobs))
-        return slurm_fail("squeue", "it ignored the format that it was given", error);
+        return command_fail("squeue", "it ignored the format that it was given", error);
     ask_accounting(jobs, true);
     ask_accounting(jobs, false);
     return true;
@@ -95,24 +94,5 @@ static bool poll_site(GPtrArray *jobs, GError **error)
 
 bool slurm_poll(GPtrArray *jobs, GError **error)
 {
-    g_autoptr(GHashTable) addresses = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    g_autoptr(GHashTable) sites =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
-    for (unsigned i = 0; i < jobs->len; i++) {
-        struct job *job = jobs->pdata[i];
-        GPtrArray *environment = job->site.environment;
-        if (!g_hash_table_contains(addresses, environment))
-            g_hash_table_insert(addresses, environment,
-                                environment_address((char **)environment->pdata, "squeue"));
-        g_autofree char *key =
-            g_strconcat(g_hash_table_lookup(addresses, environment), "\n", job->site.cluster, NULL);
-        if (!g_hash_table_contains(sites, key))
-            g_hash_table_insert(sites, g_strdup(key), g_ptr_array_new());
-        g_ptr_array_add(g_hash_table_lookup(sites, key), job);
-    }
-    g_autoptr(GList) groups = g_hash_table_get_values(sites);
-    for (const GList *group = groups; group; group = group->next)
-        if (!poll_site(group->data, error))
-            return false;
-    return true;
+    return for_each_site(jobs, "squeue", poll_site, error);
 }

@@ -4,14 +4,6 @@
 
 #include <string.h>
 
-static bool mentions_any(const char *text, const char *const *phrases)
-{
-    for (; *phrases; phrases++)
-        if (strstr(text, *phrases))
-            return true;
-    return false;
-}
-
 /* "N", "N;CLUSTER" or sbatch's sentence, as one of the first two. NULL for any other line. */
 static char *read_job_id(const char *line)
 {
@@ -26,21 +18,6 @@ static char *read_job_id(const char *line)
     if (!digits || (*end && (!cluster || !*cluster || strpbrk(cluster, " \t"))))
         return NULL;
     return g_strdup_printf("%.*s%s%s", digits, line, cluster ? ";" : "", cluster ? cluster : "");
-}
-
-/* The one id that stands on a line of its own. */
-static char *find_job_id(const char *out)
-{
-    g_auto(GStrv) lines = g_strsplit(out, "\n", -1);
-    g_autofree char *id = NULL;
-    for (char **line = lines; *line; line++) {
-        g_autofree char *found = read_job_id(g_strstrip(*line));
-        if (found && id && !g_str_equal(id, found))
-            return NULL;
-        if (!id)
-            id = g_steal_pointer(&found);
-    }
-    return g_steal_pointer(&id);
 }
 
 /* The phrases are those of src/common/slurm_errno.c, and the names of accounting limits. */
@@ -80,7 +57,7 @@ enum submit_outcome slurm_read_sbatch(const struct reply *reply, char **id)
                                             NULL};
     /* Each that stands before the sentence on accounting policy names a limit of the request. */
     static const char *const limits[] = {"error: QOS", "error: Assoc", "error: Max", NULL};
-    g_autofree char *found = find_job_id(reply->out);
+    g_autofree char *found = sole_job_id(reply->out, read_job_id);
     if (reply->status == 0)
         return (*id = g_steal_pointer(&found)) ? SUBMIT_ACCEPTED : SUBMIT_UNKNOWN;
     /* A wrapper reports a signal as 128 and its number, and timeout(1) gives 124. */
@@ -139,15 +116,11 @@ bool slurm_has_updated(const struct reply *reply)
     static const char *const harmless[] = {"no longer pending",  "already finished",
                                            "already completing", "Invalid job id",
                                            "No error",           NULL};
-    g_auto(GStrv) lines = g_strsplit(reply->err, "\n", -1);
-    bool is_harmless = *lines != NULL;
-    for (char **line = lines; *line; line++)
-        is_harmless &= mentions_any(*line, harmless);
-    return reply->status == 0 || is_harmless;
+    return reply->status == 0 || each_line_mentions(reply->err, harmless);
 }
 
 /* The words of task/cgroup in 22.05 and from 23.02, of srun, and of a site with OverMemoryKill. */
-bool slurm_tells_of_memory_kill(const char *errors)
+static bool tells_of_memory_kill(const char *errors)
 {
     static const char *const phrases[] = {" oom-kill event(s) in ", "have been OOM Killed",
                                           "memory limit (",         "Exceeded job memory limit",
@@ -161,6 +134,38 @@ bool slurm_tells_of_memory_kill(const char *errors)
             return true;
     }
     return false;
+}
+
+/* The last two are what a step hears whose job is being ended or requeued. */
+static bool tells_of_outage(const char *errors)
+{
+    static const char *const phrases[] = {
+        "Unable to contact slurm controller", "Socket timed out",
+        "Zero Bytes were transmitted",        "Communication connection failure",
+        "Unexpected message received",        "Unable to confirm allocation",
+        "io error with slurmstepd",           "Duplicate job id",
+        "already completing or completed"};
+    for (const char *line = errors; (line = strstr(line, "srun: error: "));) {
+        const char *end = strchrnul(line, '\n');
+        for (size_t i = 0; i < G_N_ELEMENTS(phrases); i++)
+            if (g_strstr_len(line, end - line, phrases[i]))
+                return true;
+        line = end;
+    }
+    return false;
+}
+
+enum complaint slurm_read_complaint(const char *errors)
+{
+    if (tells_of_memory_kill(errors))
+        return OF_MEMORY;
+    /* MaxStepCount, which is 40,000 unless the site changes it. */
+    if (strstr(errors, "Step limit reached for this job"))
+        return OF_SPENT_JOB;
+    /* If the ranks on the other nodes have ended well, srun exits with 0. */
+    if (strstr(errors, "srun: error: Node failure on"))
+        return OF_LOST_RANKS;
+    return tells_of_outage(errors) ? OF_OUTAGE : NO_COMPLAINT;
 }
 
 /* '*' marks a node that doesn't respond. One that is powered down will be woken. */
@@ -186,26 +191,9 @@ GPtrArray *slurm_read_hosts(const char *lines, bool default_only)
         if (g_strv_length(row) != 3 || !*row[0] || strpbrk(row[0], " \t,")
             || (default_only && !g_str_has_suffix(row[1], "*")))
             continue;
-        const enum host_use use = use_of(row[2]);
-        struct host *host = g_new(struct host, 1);
-        *host =
-            (struct host){g_strdup(row[0]), use >= HOST_RESERVED ? g_strdup(row[2]) : NULL, use};
-        g_ptr_array_add(hosts, host);
+        host_list_add(hosts, row[0], row[2], use_of(row[2]));
     }
     return hosts;
-}
-
-/* "[[D-]H:]M:S"; 0 for "infinite". */
-static int64_t read_time(const char *text)
-{
-    static const int64_t unit_seconds[] = {1, 60, 3600, 86400};
-    g_auto(GStrv) parts = g_strsplit_set(text, "-:", G_N_ELEMENTS(unit_seconds));
-    const unsigned count = g_strv_length(parts);
-    int64_t seconds = 0;
-    for (unsigned i = 0; i < count; i++)
-        seconds +=
-            CLAMP(g_ascii_strtoll(parts[i], NULL, 10), 0, G_MAXINT32) * unit_seconds[count - 1 - i];
-    return seconds;
 }
 
 int64_t slurm_read_limit(const char *lines, bool default_only)
@@ -215,7 +203,7 @@ int64_t slurm_read_limit(const char *lines, bool default_only)
     for (char **line = split; *line; line++) {
         const char *bar = strchr(*line, '|');
         const int64_t seconds =
-            bar && (!default_only || strstr(*line, "*|")) ? read_time(bar + 1) : 0;
+            bar && (!default_only || strstr(*line, "*|")) ? clock_seconds(bar + 1) : 0;
         if (seconds && (!shortest || seconds < shortest))
             shortest = seconds;
     }
@@ -227,7 +215,7 @@ static double read_cpu_time(const char *text)
 {
     const char *point = strchrnul(text, '.');
     g_autofree char *fraction = g_strndup(point, *point ? 1 + strspn(point + 1, G_CSET_DIGITS) : 0);
-    return (double)read_time(text) + g_ascii_strtod(fraction, NULL);
+    return (double)clock_seconds(text) + g_ascii_strtod(fraction, NULL);
 }
 
 bool slurm_read_usage(const char *lines, const char *step_name, struct rank_usage *usage)

@@ -3,7 +3,7 @@
 #define SCHEDULER_BACKENDS_SLURM_REPLIES_H
 
 #include "scheduler/backends/backend.h"
-#include "scheduler/backends/process.h"
+#include "scheduler/backends/replies.h"
 
 /* Sets `id`, to "N" or "N;CLUSTER", where the outcome is SUBMIT_ACCEPTED. */
 enum submit_outcome slurm_read_sbatch(const struct reply *reply, char **id);
@@ -30,7 +30,7 @@ bool slurm_has_signalled(const struct reply *reply);
 /* Whether `scontrol update` reached every job that was still pending. */
 bool slurm_has_updated(const struct reply *reply);
 
-bool slurm_tells_of_memory_kill(const char *errors);
+enum complaint slurm_read_complaint(const char *errors);
 
 /* Reads lines of "NODE|PARTITION|STATE". With `default_only`, from the partition marked '*'. */
 GPtrArray *slurm_read_hosts(const char *lines, bool default_only);

@@ -78,23 +78,17 @@ static bool note_failure(struct store *store, const struct ended *ended, const c
     return attempt_fail(store, ended->attempt, is_timeout ? WANT_TIME : WANT_NOTHING, cause);
 }
 
-enum complaint { NO_COMPLAINT, OF_MEMORY, OF_SPENT_JOB, OF_LOST_RANKS, OF_OUTAGE };
-
 /* The worker sees only its own cgroup; of steps, on any node, the scheduler tells in stderr. */
 static enum complaint read_complaint(struct journal *journal, const struct span *span)
 {
     const struct backend *backend = pool_backend(journal->pass->store, journal->pool);
-    if (!backend || !backend->command)
+    if (!backend || !backend->read_complaint)
         return NO_COMPLAINT;
     GBytes *bytes = span_read_from(&journal->errors, span, NULL);
     if (!bytes)
         return NO_COMPLAINT;
     g_autofree char *errors = text_take_bytes(bytes);
-    return backend->tells_of_memory_kill(errors)  ? OF_MEMORY
-           : backend->tells_of_spent_job(errors)  ? OF_SPENT_JOB
-           : backend->tells_of_lost_ranks(errors) ? OF_LOST_RANKS
-           : backend->tells_of_outage(errors)     ? OF_OUTAGE
-                                                  : NO_COMPLAINT;
+    return backend->read_complaint(errors);
 }
 
 /* Unless this run alone has used the job up, it goes to another at no cost. */

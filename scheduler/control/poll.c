@@ -127,6 +127,9 @@ static void note_unlisted(const struct pass *pass, const struct job *job)
                 "SELECT min(?, 2 * poll_seconds) FROM job JOIN submission ON submission.id = submission"
                 " JOIN pool ON pool.id = pool WHERE job.id = ? AND suspect_since IS NULL",
                 DOUBT_SECONDS, job->id);
+    /* Where the reply to its submission was lost, only the job's own files gave its id. */
+    SQL_RUN(pass->store, "UPDATE job SET scheduler_id = ? WHERE id = ? AND scheduler_id IS NULL",
+            job->scheduler_id, job->id);
     /* An earlier poll may have seen it cancelled, and waited to learn by whom. */
     SQL_RUN(
         pass->store,
@@ -230,7 +233,7 @@ static bool poll_scheduler(struct pass *pass, const char *scheduler, GError **er
         return false;
     /* If this fails, the next poll finds them again. */
     if (stranded->len)
-        backend->signal(stranded, JOB_CANCEL, NULL);
+        backend->cancel(stranded, NULL);
     return true;
 }
 

@@ -5,6 +5,8 @@
 #include "scheduler/control/sickness.h"
 #include "scheduler/worker/protocol.h"
 
+#include <unistd.h>
+
 static const char CANCELLED_BY_USER[] = "its job was cancelled";
 
 /* A worker that is certainly gone. */
@@ -40,15 +42,33 @@ static void release_past_starts(const struct pass *pass)
         release_worker(pass->store, id_at(workers, i), false);
 }
 
-static bool can_lack_memory(struct store *store, int64_t job)
+static const struct backend *job_backend(struct store *store, int64_t job)
 {
-    const struct backend *backend = pool_backend(
+    return pool_backend(
         store,
         SQL_NUMBER(
             store,
             "SELECT pool FROM job JOIN submission ON submission.id = submission WHERE job.id = ?",
             job));
-    return backend && backend->tells_of_memory_kill;
+}
+
+/* A scheduler that kills single ranks may tell of a lack of memory after the worker has left. */
+static bool can_lack_memory(struct store *store, int64_t job)
+{
+    const struct backend *backend = job_backend(store, job);
+    return backend && backend->read_complaint;
+}
+
+/* It may hold secrets. Without it, a copy of the job that turns up late does no work. */
+static void remove_environment(const struct pass *pass, int64_t job)
+{
+    const struct backend *backend = job_backend(pass->store, job);
+    if (!backend || !backend->starts_bare)
+        return;
+    g_autofree char *folder = campaign_submission_folder(
+        pass->campaign, SQL_NUMBER(pass->store, "SELECT submission FROM job WHERE id = ?", job));
+    g_autofree char *path = g_build_filename(folder, ENVIRONMENT_FILE, NULL);
+    unlink(path);
 }
 
 /*
@@ -104,6 +124,7 @@ static void settle_job(const struct pass *pass, int64_t job)
             " awaits_review = ?2 AND ?4 AND state <> 'ended' AND health = 'proven',"
             " ending = CASE WHEN ?2 THEN 'completed' ELSE ending END WHERE id = ?3",
             pass->now, has_left && !lacked_memory, job, can_lack_memory(store, job));
+    remove_environment(pass, job);
     if (lacked_memory)
         job_blame_memory(store, job);
     g_autofree char *ending = SQL_STRING(store, "SELECT ending FROM job WHERE id = ?", job);

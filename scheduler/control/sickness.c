@@ -89,7 +89,7 @@ static GPtrArray *partition_hosts(struct store *store, int64_t pool, const json_
     return pool_list_hosts(store, pool, json_text_at(allocation, "partition"), false);
 }
 
-/* A scheduler that doesn't say is taken to have them: sbatch will tell if not. */
+/* A scheduler that doesn't say is taken to have them: a submission will tell if not. */
 static bool has_other_hosts(const GPtrArray *hosts, const json_t *allocation, const char *avoided)
 {
     g_auto(GStrv) names = g_strsplit(avoided, ",", -1);

@@ -37,7 +37,7 @@ static bool dismiss_jobs(struct pass *pass, const struct backend *backend, GErro
     if (!store_commit(pass->store, error))
         return false;
     g_autoptr(GError) failure = NULL;
-    backend->signal(jobs, JOB_CANCEL, &failure);
+    backend->cancel(jobs, &failure);
     store_begin(store);
     if (failure)
         scheduler_note_failure(pass, backend->name, failure);
@@ -59,10 +59,10 @@ bool signal_jobs(struct pass *pass, GError **error)
         const struct backend *backend = backend_find(*scheduler, error);
         if (!backend || !dismiss_jobs(pass, backend, error))
             return false;
-        /* If this fails, the worker still looks for itself before its next run. */
+        /* Without this, the worker still looks for itself before its next run. */
         g_autoptr(GPtrArray) jobs = jobs_load(pass, JOBS_TO_TELL, *scheduler);
-        if (jobs->len)
-            backend->signal(jobs, JOB_NUDGE, NULL);
+        if (jobs->len && backend->nudge)
+            backend->nudge(jobs);
     }
     SQL_RUN(pass->store, "UPDATE run SET revoked = 2 WHERE revoked = 1"
                          " AND (SELECT state FROM block WHERE id = run.block) = 'claimed'");

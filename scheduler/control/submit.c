@@ -7,8 +7,6 @@
 #include <unistd.h>
 
 enum {
-    /* Slurm's default MaxArraySize allows indices up to 1000. */
-    LARGEST_ARRAY = 1000,
     /* Under a tag that has never had a job, where the request may be at fault. */
     MOST_HINDRANCES = 3,
     /* Other commands wait for the lock meanwhile. */
@@ -183,16 +181,20 @@ static bool submit_jobs(struct pass *pass, const struct pool *pool, int64_t coun
     if (!script)
         return false;
     g_autoptr(GPtrArray) environment = site_environment_of(store, pool->id);
-    const struct submission submission = {.site = &(struct site){environment, NULL},
+    struct site site = {environment, NULL};
+    const struct submission submission = {.site = &site,
                                           .folder = folder,
                                           .script_path = path,
                                           .script = script,
                                           .name = token,
                                           .start_folder = json_text_at(pool->allocation, "folder"),
+                                          .partition = json_text_at(pool->allocation, "partition"),
+                                          .seconds = seconds,
                                           .avoid = avoid,
                                           .count = (unsigned)count};
     g_autofree char *cluster =
         pool->backend->cluster_of ? pool->backend->cluster_of(&submission) : NULL;
+    site.cluster = cluster;
     SQL_RUN(store, "UPDATE submission SET cluster = coalesce(?, '') WHERE id = ?", cluster, id);
     /* The intent is on disk before the scheduler hears of it, so no job can be forgotten. */
     return store_ok(store, error) && file_publish(path, script, strlen(script), error)
@@ -214,7 +216,8 @@ static bool serve_pool(struct pass *pass, int64_t id, unsigned rivals, GError **
     const int64_t wanted =
         MIN(MIN((pool.untaken_blocks + slots - 1) / slots, MAX(1, room / rivals)),
             json_text_at(allocation, "hosts") ? 1 - pool.open_jobs : width);
-    const int64_t count = MIN(wanted, pool.largest_array ? pool.largest_array : LARGEST_ARRAY);
+    const int64_t count =
+        MIN(wanted, pool.largest_array ? pool.largest_array : pool.backend->largest_array);
     if (count <= 0)
         return true;
     /* With no wait before the next try, so that a controller which has it all can step in. */

@@ -49,8 +49,8 @@ static void add_request(struct holes *holes, json_t *allocation, const struct ba
     for (const char *const *name = script_directive_names; *name; name++) {
         const char *value =
             hosts && g_str_equal(*name, "nodelist") ? hosts : json_text_at(allocation, *name);
-        g_autofree char *quoted = value ? backend->quote(value) : NULL;
-        holes_add(holes, *name, quoted);
+        g_autofree char *quoted = value && backend->quote ? backend->quote(value) : NULL;
+        holes_add(holes, *name, quoted ? quoted : value);
     }
     holes_add(holes, "if_exclusive", json_integer_at(allocation, "exclusive") ? "" : NULL);
     holes_add(holes, "if_hosts", hosts ? "" : NULL);
@@ -62,6 +62,9 @@ static void add_request(struct holes *holes, json_t *allocation, const struct ba
     g_autofree char *time =
         g_strdup_printf("%02" PRId64 ":%02" PRId64 ":00", seconds / 3600, seconds / 60 % 60);
     holes_add(holes, "time", seconds ? time : NULL);
+    add_number(holes, "minutes", seconds / 60);
+    if (backend->add_holes)
+        backend->add_holes(allocation, holes);
 }
 
 static void add_prologue(struct holes *holes, json_t *allocation)
@@ -99,6 +102,8 @@ static void add_launch(struct holes *holes, const json_t *allocation)
     g_autofree char *function = launcher ? script_launcher(launcher, options) : NULL;
     holes_add(holes, "launcher", function);
     holes_add(holes, "launch_options", options);
+    g_autofree char *helpers = g_strchomp(g_strdup(builtin_text("templates/parts/open_mpi.sh")));
+    holes_add(holes, "open_mpi", helpers);
 }
 
 static void add_worker(struct holes *holes, json_t *allocation, const struct backend *backend,
@@ -144,6 +149,17 @@ static void add_early_exit(struct holes *holes, const struct backend *backend,
     holes_add(holes, "report_early_exit", text->str);
 }
 
+static void add_setup(struct holes *holes, const json_t *allocation, const struct backend *backend,
+                      const struct script_facts *facts)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    append_word(text, ". ", facts->submission_folder);
+    append_word(text, "/" ENVIRONMENT_FILE "\nexec >>", facts->submission_folder);
+    g_string_append_printf(text, "/%s.log 2>&1", backend->element_word);
+    append_word(text, "\ncd ", json_text_at(allocation, "folder"));
+    holes_add(holes, "setup", backend->starts_bare ? text->str : NULL);
+}
+
 char *script_render(json_t *allocation, const struct script_facts *facts, GError **error)
 {
     const struct backend *backend = backend_find(json_text_at(allocation, "scheduler"), error);
@@ -155,6 +171,7 @@ char *script_render(json_t *allocation, const struct script_facts *facts, GError
     add_launch(holes, allocation);
     add_worker(holes, allocation, backend, facts);
     add_early_exit(holes, backend, facts);
+    add_setup(holes, allocation, backend, facts);
 
     g_autofree char *builtin = g_strdup_printf("templates/jobs/%s.sh", backend->name);
     const char *own = json_text_at(allocation, "template");
@@ -167,6 +184,10 @@ char *script_render(json_t *allocation, const struct script_facts *facts, GError
         input_fail_at(error, top, "a batch script must begin with #!/bin/bash");
     else if (!holes_used(holes, "worker"))
         input_fail_at(error, top, "this template would run nothing; end it with {{worker}}");
+    else if (backend->starts_bare && !holes_used(holes, "setup"))
+        input_fail_at(error, top,
+                      "this template's jobs would lack their environment and log; "
+                      "add {{setup}} after the directives");
     else if (json_text_at(allocation, "prologue") && !holes_used(holes, "prologue"))
         input_fail_at(error, top, "this template would skip the prologue; add {{prologue}}");
     else if (json_text_at(allocation, "launcher") && !holes_used(holes, "launcher"))
@@ -175,9 +196,10 @@ char *script_render(json_t *allocation, const struct script_facts *facts, GError
              && !holes_used(holes, "launch_options"))
         input_fail_at(error, top,
                       "this template would ignore launch_options; use {{launch_options}}");
-    else if (backend->command && json_text_at(allocation, "hosts")
-             && !holes_used(holes, "nodelist"))
-        input_fail_at(error, top, "this template would ignore the host batch; use {{nodelist}}");
+    else if (backend->hosts_hole && json_text_at(allocation, "hosts")
+             && !holes_used(holes, backend->hosts_hole))
+        input_fail_at(error, top, "this template would ignore the host batch; use {{%s}}",
+                      backend->hosts_hole);
     else
         return g_steal_pointer(&script);
     return NULL;
@@ -221,6 +243,9 @@ int64_t workload_job_seconds(const struct workload *work, const json_t *allocati
         share = MIN(work->seconds, runs_per_job * work->longest);
     const int64_t chosen = json_integer_at(allocation, "job_seconds");
     const int64_t longest = chosen ? chosen : MAX(USUAL_JOB_SECONDS, work->longest + margin);
-    const int64_t seconds = divide_up(MIN(share + margin, longest), 60) * 60;
+    const char *scheduler = json_text_at(allocation, "scheduler");
+    const struct backend *backend = scheduler ? backend_find(scheduler, NULL) : NULL;
+    const int64_t seconds =
+        MAX(divide_up(MIN(share + margin, longest), 60) * 60, backend ? backend->shortest_job : 0);
     return partition_seconds ? MIN(seconds, partition_seconds) : seconds;
 }

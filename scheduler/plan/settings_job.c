@@ -118,6 +118,29 @@ void resolver_add_prologue(const struct resolver *resolver)
     json_put_text(resolver->recipe, "prologue", prologue->str);
 }
 
+static struct place place_of_key(const struct resolver *resolver, const char *key)
+{
+    const struct node *const maps[] = {
+        resolver->job, resolver->keys, node_get(resolver->keys, "hosts"),
+        node_get(resolver->keys, "let"), node_get(resolver->keys, "grid")};
+    for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
+        if (node_get(maps[i], key))
+            return node_get(maps[i], key)->place;
+    return resolver->keys->place;
+}
+
+static bool check_with_backend(const struct resolver *resolver, GError **error)
+{
+    const struct settings *settings = resolver->settings;
+    struct objection objection;
+    if (!settings->backend->objects
+        || !settings->backend->objects(settings->allocation, &objection))
+        return true;
+    input_fail_at(error, place_of_key(resolver, objection.key), "%s", objection.words);
+    g_free(objection.words);
+    return false;
+}
+
 bool resolver_add_template(const struct resolver *resolver, GError **error)
 {
     const struct node *node = node_get(resolver->job, "template");
@@ -125,10 +148,10 @@ bool resolver_add_template(const struct resolver *resolver, GError **error)
     g_autofree char *text =
         path ? spec_read_file(resolver->request->spec, node, path, error) : NULL;
     if (!text)
-        return !node;
+        return !node && check_with_backend(resolver, error);
     json_put_text(resolver->settings->allocation, "template", text);
     json_put_text(resolver->settings->allocation, "template_file", path);
     g_autofree char *trial = script_render(resolver->settings->allocation,
                                            &(struct script_facts){"", "", "", 1, 0}, error);
-    return trial != NULL;
+    return trial && check_with_backend(resolver, error);
 }

@@ -9,6 +9,7 @@ vars:
 
 # The runs' times, and 5 minutes for the prologue, fill this one job exactly.
 job:
+  scheduler: cobalt   # or slurm, or pbs
   time: 20m
   max_jobs: 1
   launcher: mpirun -f "$HOSTFILE" -n "$NP" numactl -N "$numa" -m "$numa"

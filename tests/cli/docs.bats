@@ -125,8 +125,12 @@ anchors_of() {
     try_page docs/tables.md
 }
 
-@test "the examples of jobs and templates work" {
+@test "the examples of jobs work" {
     try_page docs/jobs.md
+}
+
+@test "the examples of back ends and templates work" {
+    try_page docs/backends.md
 }
 
 @test "the store's examples work, and every column of its fixed views is described" {
@@ -155,5 +159,5 @@ anchors_of() {
 
 @test "every name in the built-in templates is described" {
     grep -ohP '\{\{\w+\}\}' "$SOURCE_ROOT"/templates/jobs/* |
-        mentions "$(<"$SOURCE_ROOT/docs/jobs.md")" '`' '`'
+        mentions "$(<"$SOURCE_ROOT/docs/backends.md")" '`' '`'
 }

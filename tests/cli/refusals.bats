@@ -159,8 +159,6 @@ load refusals
 @test "forms of a value that this version lacks are refused" {
     refused "s.yaml:1:8: unknown format 'nonesuch'" 'parse: nonesuch'
     refused "s.yaml:1:8: can't read" 'parse: my.yaml'
-    refused 's.yaml:1:18: ' 'job: {scheduler: pbs}'
-    refused 's.yaml:1:18: ' 'job: {scheduler: cobalt}'
 }
 
 @test "plan and submit warn of a \$name that is near a parameter's, and go on" {

@@ -54,13 +54,3 @@ TEST(work_is_shared_among_jobs_of_a_fitting_length)
                          cases[i].seconds);
     }
 }
-
-int run_script_tests(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(bash_reads_random_words_back_as_they_were),
-        cmocka_unit_test(a_plain_word_is_not_quoted),
-        cmocka_unit_test(work_is_shared_among_jobs_of_a_fitting_length),
-    };
-    return cmocka_run_group_tests_name("script", tests, NULL, NULL);
-}

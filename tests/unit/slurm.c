@@ -210,7 +210,7 @@ TEST(a_variable_of_sbatch_neither_beats_the_script_nor_hides_the_job)
 
 static char *memory_kill(const char *input, GError **error G_GNUC_UNUSED)
 {
-    return g_strdup(slurm_tells_of_memory_kill(input) ? "yes" : "no");
+    return g_strdup(slurm_read_complaint(input) == OF_MEMORY ? "yes" : "no");
 }
 
 TEST(a_kill_for_memory_is_known_by_the_words_of_each_release)
@@ -334,30 +334,4 @@ TEST(the_usage_of_ranks_adds_up_the_steps_of_one_name)
     assert_false(slurm_read_usage(lines, "r.2.run", &usage));
     assert_true(slurm_read_usage("nan:1e999|1K|r\n", "r", &usage));
     assert_in_range((int64_t)usage.cpu_seconds, 0, 1);
-}
-
-int run_slurm_tests(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_id_is_taken_from_a_whole_line_of_stdout),
-        cmocka_unit_test(an_error_of_sbatch_tells_whether_a_job_may_exist_and_whether_to_wait),
-        cmocka_unit_test(a_failure_with_an_id_or_by_a_signal_may_have_made_a_job),
-        cmocka_unit_test(a_job_gets_the_news_of_its_own_row),
-        cmocka_unit_test(an_id_alone_does_not_make_a_row_a_jobs_own),
-        cmocka_unit_test(a_queue_in_another_form_is_no_answer),
-        cmocka_unit_test(a_collapsed_id_speaks_for_the_elements_in_it),
-        cmocka_unit_test(a_job_is_live_until_its_state_is_a_known_end),
-        cmocka_unit_test(only_a_reason_that_cannot_pass_gives_a_job_up),
-        cmocka_unit_test(accounting_that_is_late_or_away_leaves_a_jobs_fate_open),
-        cmocka_unit_test(a_variable_of_sbatch_neither_beats_the_script_nor_hides_the_job),
-        cmocka_unit_test(a_kill_for_memory_is_known_by_the_words_of_each_release),
-        cmocka_unit_test(hosts_to_avoid_are_added_to_those_that_the_script_excludes),
-        cmocka_unit_test(the_elements_of_an_array_are_named_in_one_word),
-        cmocka_unit_test(an_old_slurm_or_a_tight_limit_is_noted),
-        cmocka_unit_test(sinfo_gives_hosts_and_time_limits),
-        cmocka_unit_test(a_busy_host_is_told_from_one_that_is_away_or_out),
-        cmocka_unit_test(only_a_silent_scancel_has_found_its_job_over),
-        cmocka_unit_test(the_usage_of_ranks_adds_up_the_steps_of_one_name),
-    };
-    return cmocka_run_group_tests_name("slurm", tests, NULL, NULL);
 }

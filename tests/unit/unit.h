@@ -52,7 +52,4 @@ const struct node *parse_yaml(struct forest *forest, const char *text, GError **
 /* From `least` to `most` characters of an ASCII alphabet. */
 char *random_text(GRand *random, const char *alphabet, int least, int most);
 
-int run_script_tests(void);
-int run_slurm_tests(void);
-
 #endif

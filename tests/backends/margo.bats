@@ -1,15 +1,12 @@
 #!/usr/bin/env bats
-# The bundled campaign margo on Slurm, with stand-ins for Mochi's programs, Spack, MPICH and numactl.
+# The bundled campaign margo, with stand-ins for Mochi's programs, Spack, MPICH and numactl.
 
 load setup
-
-setup_file() {
-    start_cluster
-}
+load ../backends/driver
 
 install_standins() {
     local standins=$SOURCE_ROOT/tests/standins
-    install -D -t "$CLUSTER/home/bin" "$standins"/{mpirun,numactl}
+    install -D -t "$(own_bin)" "$standins"/{mpirun,numactl}
     install -D -t sandbox/spack/share/spack "$standins/setup-env.sh"
     install -D "$standins/margo-p2p" sandbox/packages/margo-p2p-latency
     install -D "$standins/margo-p2p" sandbox/packages/margo-p2p-bw
@@ -19,12 +16,11 @@ install_standins() {
     local rxm='ofi+verbs;ofi_rxm://mlx5_0:3339'
     install_standins
     campaign init margo
-    has "$(campaign plan margo.yaml --scheduler slurm)" "1 slurm job of up to 20m"
-    wrap sbatch
-    campaign submit margo.yaml --scheduler slurm --wait
-    same 1 "$(calls_of sbatch)"
+    has "$(campaign plan margo.yaml --scheduler "$BACKEND")" "1 $BACKEND job of up to 20m"
+    campaign submit margo.yaml --scheduler "$BACKEND" --wait
+    same "1200 14" "$(sql 'SELECT time_limit FROM jobs') $(sql 'SELECT count(*) FROM attempts')"
 
-    same "$(sql 'SELECT DISTINCT hosts FROM attempts' | tr -d '"') HOME=$WORK/sandbox FI_MR_CACHE_MAX_COUNT=0 -n|2|numactl|-N|1|-m|1" \
+    same "$(sql 'SELECT DISTINCT hosts FROM attempts' | tr -d '"') HOME=$PWD/sandbox FI_MR_CACHE_MAX_COUNT=0 -n|2|numactl|-N|1|-m|1" \
         "$(cut -d '|' -f 1-7 mpirun.calls | sort -u)"
     same "margo-p2p-latency|-i|100000|-n|verbs://
 margo-p2p-latency|-i|10000|-n|$rxm|-t|0,0

@@ -1,0 +1,1 @@
+../backends/backend.bats
