@@ -50,7 +50,7 @@ static const char GOOD_HOSTS_AWAITED[] =
 
 static const char POOLS_HELD_BACK[] =
     "SELECT DISTINCT CASE WHEN is_held"
-    " THEN 'a job was cancelled with scancel, so none replaces it until the next submit'"
+    " THEN 'a job was cancelled outside campaign, so none replaces it until the next submit'"
     " ELSE printf('further jobs wait until fewer than max_jobs (%d) are open', max_jobs) END"
     " FROM pool WHERE tag = ? AND id IN (SELECT pool FROM block WHERE state <> 'released')"
     " AND (is_held OR (id NOT IN (SELECT own.id" UNSETTLED_JOBS ") AND max_jobs BETWEEN 1 AND"
