@@ -345,15 +345,10 @@ static void add_search(struct planner *planner, const GArray *sizes)
         add_fresh_start(planner, sizes);
 }
 
-static void free_batch(void *batch)
-{
-    g_array_unref(batch);
-}
-
 GPtrArray *isolation_next_round(const struct trials *trials, const struct verdicts *verdicts,
                                 const GArray *sizes, const bool *is_away)
 {
-    GPtrArray *batches = g_ptr_array_new_with_free_func(free_batch);
+    GPtrArray *batches = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     if (!sizes->len || !trials->rounds || verdicts->has_broken_down
         || trials->rounds > isolation_most_rounds(g_array_index(sizes, unsigned, 0)))
         return batches;

@@ -40,7 +40,7 @@ static double weighted_density(double t, double freedom)
     return t / sqrt(freedom) * exp(-(freedom + 1) / 2 * log1p(t * t / freedom) - log_beta(freedom));
 }
 
-static double tail_of_positive(double t, double freedom)
+double student_tail(double t, double freedom)
 {
     if (isinf(t * t))
         return 0;
@@ -52,27 +52,20 @@ static double tail_of_positive(double t, double freedom)
     return 0.5 - weight * beta_fraction(0.5, freedom / 2, t * t / sum);
 }
 
-double student_tail(double t, double freedom)
-{
-    const double tail = tail_of_positive(fabs(t), freedom);
-    return t < 0 ? 1 - tail : tail;
-}
-
 double student_quantile(double tail, double freedom)
 {
-    const double wanted = fmin(tail, 1 - tail);
-    if (wanted == 0.5)
+    if (tail >= 0.5)
         return 0;
     /* Newton's method. The tail's logarithm is concave in that of t, so it can't go astray. */
-    double t = sqrt(-2 * log(wanted));
+    double t = sqrt(-2 * log(tail));
     for (int i = 0; i < MOST_STEPS; i++) {
-        const double found = tail_of_positive(t, freedom);
-        const double step = log(found / wanted) * found / weighted_density(t, freedom);
+        const double found = student_tail(t, freedom);
+        const double step = log(found / tail) * found / weighted_density(t, freedom);
         t *= exp(step);
         if (fabs(step) < 1e-8)
             break;
     }
-    return tail < 0.5 ? t : -t;
+    return t;
 }
 
 void moments_add(struct moments *moments, double value)

@@ -7,9 +7,9 @@
 /* The chance that a 95% interval misses, on both sides together. */
 #define INTERVAL_RISK 0.05
 
-/* P(T > t), for degrees of freedom above 0 that need not be whole. */
+/* P(T > t), for t from 0 and degrees of freedom above 0 that need not be whole. */
 double student_tail(double t, double freedom);
-/* Its inverse: the t that has this tail, between 0 and 1. */
+/* Its inverse: the t that has this tail, above 0 and up to 0.5. */
 double student_quantile(double tail, double freedom);
 
 /* A running mean and spread. It starts as {0}. */

@@ -33,11 +33,6 @@ static void free_target(void *target)
     g_free(target);
 }
 
-static void free_array(void *array)
-{
-    g_ptr_array_unref(array);
-}
-
 struct sheet *sheet_new(json_t *definition, GHashTable *regexes, struct rows *rows)
 {
     struct sheet *sheet = g_new(struct sheet, 1);
@@ -46,7 +41,8 @@ struct sheet *sheet_new(json_t *definition, GHashTable *regexes, struct rows *ro
         .regexes = regexes,
         .rows = rows,
         .targets = g_ptr_array_new_with_free_func(free_target),
-        .targets_of_label = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_array),
+        .targets_of_label = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                                  (GDestroyNotify)g_ptr_array_unref),
         .context = json_object(),
         .heading = g_string_new(NULL),
     };

@@ -7,15 +7,11 @@
 #include "scheduler/plan/needs.h"
 #include "scheduler/plan/recipe.h"
 
-static void free_ids(void *ids)
-{
-    g_array_unref(ids);
-}
-
 /* For one needed sweep: the key of a point -> the gates that wait for it. */
 static GHashTable *gates_by_key(struct store *store, int64_t sweep, const json_t *shared)
 {
-    GHashTable *gates = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_ids);
+    GHashTable *gates =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
     SQL_EACH (gate, store, "SELECT id, point FROM gate WHERE sweep = ?", sweep) {
         const int64_t id = cursor_integer(&gate, 0);
         g_autoptr(json_t) points = cursor_json(&gate, 1);

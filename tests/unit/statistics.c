@@ -16,7 +16,6 @@ TEST(students_t_has_its_closed_forms)
         const double root = sqrt(2 + t * t);
         assert_near(student_tail(t, 1), atan(1 / t) / M_PI);
         assert_near(student_tail(t, 2), 1 / (root * (root + t)));
-        assert_near(student_tail(-t, 2), 0.5 + t / (2 * root));
     }
     assert_near(student_tail(0, 7.5), 0.5);
     assert_true(student_tail(INFINITY, 3) == 0);
@@ -25,7 +24,7 @@ TEST(students_t_has_its_closed_forms)
 
 TEST(the_quantile_undoes_the_tail)
 {
-    static const double tails[] = {1e-12, 1e-6, 0.00025, 0.025, 0.3, 0.4999, 0.5, 0.9};
+    static const double tails[] = {1e-12, 1e-6, 0.00025, 0.025, 0.3, 0.4999, 0.5};
     for (int power = 0; power < 26; power++)
         for (size_t i = 0; i < G_N_ELEMENTS(tails); i++) {
             const double freedom = pow(1.7, power);
