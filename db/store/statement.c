@@ -26,7 +26,8 @@ static int note_effect(void *data, int action, const char *table, const char *co
     struct store *store = data;
     const bool writes =
         action == SQLITE_INSERT || action == SQLITE_UPDATE || action == SQLITE_DELETE;
-    if (!writes && action != SQLITE_READ)
+    /* SQLite 3.26 names no table for a subquery. */
+    if (!writes && (action != SQLITE_READ || !table))
         store->effects |= action == SQLITE_ALTER_TABLE ? CHANGES_SCHEMA : 0;
     else if (g_str_has_prefix(table, "sqlite_"))
         store->effects |= writes && g_strcmp0(database, "main") == 0 ? CHANGES_SCHEMA : 0;
