@@ -55,7 +55,8 @@ void noise_poll(struct noise *noise)
 {
     int is_done = 0;
     if (noise->is_noisy)
-        MPI_Testall(TRANSFERS, current_leg(noise), &is_done, MPI_STATUSES_IGNORE);
+        /* GCC takes MPICH's MPI_STATUSES_IGNORE for an array that is too small. */
+        MPI_Testall(TRANSFERS, current_leg(noise), &is_done, (MPI_Status[TRANSFERS]){0});
     if (is_done) {
         noise->legs_done++;
         MPI_Startall(TRANSFERS, current_leg(noise));
@@ -88,7 +89,7 @@ static void finish_legs(struct noise *noise, uint64_t last)
         noise_poll(noise);
         sched_yield();
     }
-    MPI_Waitall(TRANSFERS, current_leg(noise), MPI_STATUSES_IGNORE);
+    MPI_Waitall(TRANSFERS, current_leg(noise), (MPI_Status[TRANSFERS]){0});
     for (int leg = 0; leg < LEGS_PER_TRIP; leg++)
         for (int transfer = 0; transfer < TRANSFERS; transfer++)
             MPI_Request_free(&noise->legs[leg][transfer]);
