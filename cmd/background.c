@@ -5,11 +5,39 @@
 #include "scheduler/backends/process.h"
 
 #include <signal.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 enum { START_WAIT_MS = 2000 };
 
+#define SERVE_WORDS(program, folder)                                                               \
+    {                                                                                              \
+        program, "resume", "--serve", "--dir", folder, NULL                                        \
+    }
+
+static bool is_replaced(const char *program, const struct stat *first)
+{
+    struct stat now;
+    return stat(program, &now) == 0
+           && (now.st_ino != first->st_ino || now.st_mtime != first->st_mtime)
+           && access(program, X_OK) == 0;
+}
+
+/* A later version may migrate the store, and its worker may write what this one can't read. */
+static void give_way_to(const char *program, const struct campaign *campaign, struct stint *stint)
+{
+    const char *const argv[] = SERVE_WORDS(program, campaign->folder);
+    stint_end(stint);
+    execv(program, (char *const *)argv);
+}
+
 bool background_serve(struct campaign *campaign, GError **error)
 {
+    g_autofree char *program = own_path(error);
+    if (!program)
+        return false;
+    struct stat first = {0};
+    stat(program, &first);
     SCOPED(lookout) lookout = lookout_new();
     struct stint stint = {0};
     const sig_atomic_t never = 0;
@@ -30,6 +58,8 @@ bool background_serve(struct campaign *campaign, GError **error)
             return is_finished;
         stint_note_fault(&stint, fault);
         flags = lookout_wait(lookout, &never);
+        if (is_replaced(program, &first))
+            give_way_to(program, campaign, &stint);
     }
     stint_end(&stint);
     return true;
@@ -42,7 +72,7 @@ bool background_ensure(const struct campaign *campaign, GError **error)
         return true;
     g_autofree char *program = own_path(error);
     g_autofree char *log = campaign_path(campaign, "controller.log");
-    const char *const argv[] = {program, "resume", "--serve", "--dir", campaign->folder, NULL};
+    const char *const argv[] = SERVE_WORDS(program, campaign->folder);
     GPid pid;
     if (!program || !process_detach(&(struct command){argv, NULL, "/"}, log, &pid, error))
         return false;

@@ -139,10 +139,8 @@ static void check_shared(GArray *found, const char *folder)
 static void check_folders(const struct doctor *doctor, const struct spec *spec)
 {
     g_autofree char *state = g_path_get_dirname(doctor->call->campaign->folder);
-    g_autofree char *programs = g_path_get_dirname(doctor->call->campaign->worker);
     check_shared(doctor->found, spec->folder);
     check_shared(doctor->found, state);
-    check_shared(doctor->found, programs);
 }
 
 static char *describe_job(const json_t *allocation, int64_t seconds)

@@ -11,7 +11,7 @@
 
 struct campaign {
     char *folder;        /* absolute */
-    char *worker;        /* the program that its jobs run */
+    char *worker;        /* the installed one; jobs run a copy */
     struct store *store; /* NULL unless it is locked, or open for reading */
     struct lease *lock;
     struct glance *glance; /* NULL unless the store is read in place */
@@ -21,7 +21,6 @@ struct campaign {
 /* Touches nothing on disk. */
 struct campaign *campaign_new(const char *folder, const char *worker);
 void campaign_free(struct campaign *campaign);
-SCOPED_TYPE(campaign)
 
 char *campaign_path(const struct campaign *campaign, const char *format, ...) G_GNUC_PRINTF(2, 3);
 char *campaign_pool_folder(const struct campaign *campaign, int64_t pool);

@@ -1,5 +1,6 @@
 /* Submitting jobs for the blocks that no queued job will take. */
 #include "scheduler/control/pass.h"
+#include "scheduler/control/programs.h"
 #include "scheduler/control/runs.h"
 #include "scheduler/control/sickness.h"
 #include "scheduler/control/site.h"
@@ -160,6 +161,9 @@ static bool submit_jobs(struct pass *pass, const struct pool *pool, int64_t coun
                         GError **error)
 {
     struct store *store = pass->store;
+    g_autofree char *worker = programs_keep(pass->campaign, error);
+    if (!worker)
+        return false;
     g_autofree char *token = new_token(pass->campaign);
     g_autofree char *avoid = pool_hosts_to_avoid(store, pool->id);
     store_begin(store);
@@ -175,8 +179,7 @@ static bool submit_jobs(struct pass *pass, const struct pool *pool, int64_t coun
     g_autofree char *folder = campaign_submission_folder(pass->campaign, id);
     g_autofree char *pool_folder = campaign_pool_folder(pass->campaign, pool->id);
     g_autofree char *path = g_build_filename(folder, "script.sh", NULL);
-    const struct script_facts facts = {pass->campaign->worker, pool_folder, folder,
-                                       pool->first_block, seconds};
+    const struct script_facts facts = {worker, pool_folder, folder, pool->first_block, seconds};
     g_autofree char *script = script_render(pool->allocation, &facts, error);
     if (!script)
         return false;

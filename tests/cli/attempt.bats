@@ -239,7 +239,7 @@ EOF
     has "$output" "MPI: $(mpirun --version | head -n 1)"
     has "$output" "modules: gcc/12 openmpi/4.1?"
     has "$output" "| loaded by 42"
-    has "$output" "| exec $CAMPAIGN_BUILD/libexec/campaign/campaign-worker"
+    has "$output" "| exec $(echo "$PWD"/s.campaign/programs/*/campaign-worker)"
     has "$output" "$(sql "SELECT printf('CPU time %.3f s', cpu_seconds) FROM attempts" | tr -d '"')"
     grep -qF ": $(sql 'SELECT cpu FROM jobs' | tr -d '"')" <(tr -s ' ' </proc/cpuinfo)
     same 1,1 "$(sql 'SELECT cpu_seconds BETWEEN 0.3 AND seconds + 0.1, peak_kib / 1024 BETWEEN 200 AND 400 FROM attempts')"
