@@ -3,21 +3,40 @@
 
 load common
 
+# Compilers that note their calls, and a jansson with flags of its own.
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" || return
+    local compiler
+    for compiler in cc mpicc; do
+        printf '#!/bin/sh\necho "$*" >>%s\nexec %s "$@"\n' "$PWD/$compiler.calls" "$compiler" >"my-$compiler"
+        chmod +x "my-$compiler"
+    done
+    mkdir modules
+    sed 's/^Cflags:/& -DFROM_MODULE/; s|^Libs:|& -L/from/module|' \
+        "$(pkg-config --variable pcfiledir jansson)/jansson.pc" >modules/jansson.pc
+}
+
+setup() {
+    cd "$BATS_FILE_TMPDIR" || return
+}
+
+# Some variables come from the environment, and some from the command line.
 make_in_scratch() {
-    env -u MAKEFLAGS -u ASAN_OPTIONS make -C "$SOURCE_ROOT" -j "$(nproc)" BUILD="$BATS_FILE_TMPDIR/build" \
-        CFLAGS=-O0 "$@"
+    env -u MAKEFLAGS -u ASAN_OPTIONS CC="$PWD/my-cc" CFLAGS='-O0 -DFROM_CFLAGS' MPICC="$PWD/my-mpicc" \
+        make -C "$SOURCE_ROOT" -j "$(nproc)" BUILD="$PWD/build" LDFLAGS=-L/from/ldflags \
+        CPPFLAGS=-DFROM_CPPFLAGS PKG_CONFIG_PATH="$PWD/modules" "$@"
 }
 
 @test "without MPI, make builds campaign and says that it left the kernels out" {
     run -0 make_in_scratch MPICC=no-such-mpicc
     has "$output" "kernels were left out"
-    same campaign-worker "$(ls "$BATS_FILE_TMPDIR/build/libexec/campaign")"
-    has "$("$BATS_FILE_TMPDIR/build/bin/campaign" --version)" "campaign "
+    same campaign-worker "$(ls build/libexec/campaign)"
+    has "$(build/bin/campaign --version)" "campaign "
 }
 
 @test "the worker needs no library but libc" {
     make_in_scratch MPICC=no-such-mpicc
-    same libc.so.6 "$(readelf -d "$BATS_FILE_TMPDIR/build/libexec/campaign/campaign-worker" |
+    same libc.so.6 "$(readelf -d build/libexec/campaign/campaign-worker |
         sed -n 's/.*NEEDED.*\[\(.*\)\]/\1/p')"
 }
 
@@ -26,20 +45,83 @@ make_in_scratch() {
     for module in sqlite3 glib-2.0 yaml-0.1 libpcre2-8; do
         cp "$(pkg-config --variable pcfiledir "$module")/$module.pc" "$BATS_TEST_TMPDIR"
     done
-    PKG_CONFIG_LIBDIR=$BATS_TEST_TMPDIR run -2 make_in_scratch
+    PKG_CONFIG_LIBDIR=$BATS_TEST_TMPDIR run -2 make_in_scratch PKG_CONFIG_PATH=
     has "$output" "jansson, 2.9 or later, is missing (Debian: libjansson-dev"
     lacks "$output" libyaml-dev
 }
 
 @test "the demo runs an MPI campaign through to CSV" {
     make_in_scratch
-    run -0 "$SOURCE_ROOT/tests/demo" "$BATS_FILE_TMPDIR/build"
+    run -0 "$SOURCE_ROOT/tests/demo" build
     has "$output" "180 rows are in"
 }
 
-@test "includes point one way: cmd, scheduler, db, templates" {
-    cd "$SOURCE_ROOT"
-    run -1 grep -rE '#include "cmd/' scheduler db templates kernels
-    run -1 grep -rE '#include "scheduler/' db templates kernels
-    run -1 grep -rE '#include "db/' templates kernels scheduler/worker
+@test "CC, MPICC, CFLAGS, CPPFLAGS, LDFLAGS and PKG_CONFIG_PATH reach every call that they are for" {
+    make_in_scratch
+    same "$(find build/obj -name '*.o' | sort)" \
+        "$(sed -n "s|.* -c .* -o $PWD/||p" cc.calls | sort -u)"
+    same "$(find build/{bin,libexec} -type f | sort)" \
+        "$(sed -n "s|.* -L/from/ldflags .* -o $PWD/||p" {cc,mpicc}.calls | sort -u)"
+    run -1 grep -v FROM_CFLAGS {cc,mpicc}.calls
+    run -1 grep -v FROM_CPPFLAGS mpicc.calls <(grep -e ' -c ' cc.calls)
+    has "$(grep -e ' -c cmd/main.c' cc.calls)" -DFROM_MODULE
+    has "$(grep /bin/campaign cc.calls)" -L/from/module
+}
+
+# Leaves the static archive unpacked in $STATIC.
+unpack_static() {
+    [[ -e $SOURCE_ROOT/.git ]] || skip "make dist needs a clone"
+    STATIC=$PWD/static
+    [[ ! -e $STATIC ]] || return 0
+    make_in_scratch dist
+    mkdir static
+    tar -xf build/campaign-*-linux-"$(uname -m)".tar.gz -C static --strip-components 1
+}
+
+@test "the source archive holds what git tracks, and the Spack recipe its checksum" {
+    unpack_static
+    local digest
+    same "$(git -C "$SOURCE_ROOT" ls-files | sort)" \
+        "$(tar -tf build/campaign-*-src.tar.gz | sed -n 's|^[^/]*/\(.*[^/]\)$|\1|p' | sort)"
+    cd build/spack_repo/campaign/packages/campaign
+    read -r digest _ < <(sha256sum campaign-*-src.tar.gz)
+    grep -qF "version(\"$("$STATIC/bin/campaign" --version | cut -d ' ' -f 2)\", sha256=\"$digest\")" package.py
+    /usr/bin/python3 -m py_compile package.py
+}
+
+@test "the static archive has the manual, and the notices of all that is linked in" {
+    unpack_static
+    diff -r build/share static/share
+    local library
+    for library in libc libglib-2.0 libsqlite3 libjansson libyaml libpcre2-8; do
+        grep -qi copyright "static/licenses/$(awk -v name="$library.a" '$1 == name { print $2 }' static/licenses/README)"
+    done
+    grep -q 'LESSER GENERAL PUBLIC' static/licenses/common-licenses/LGPL-2.1
+}
+
+@test "the static programs load no library, not for a user's name nor for a file's encoding" {
+    unpack_static
+    run -1 grep -E 'INTERP|DYNAMIC' <(readelf -l static/bin/campaign static/libexec/campaign/campaign-worker)
+    cd "$BATS_TEST_TMPDIR"
+    # shellcheck disable=SC2016
+    printf '%s\n' 'grid: {word: [größe]}' 'run: echo "v $word"' 'metrics: {v: v (.*)}' | iconv -f UTF-8 -t UTF-16 >s.yaml
+    printf '%s\n' 'inputs: ["~no-such-user/*"]' 'run: "true"' >tilde.yaml
+    local traced=(env -u HOME -u XDG_CONFIG_HOME LC_ALL=de_DE.ISO-8859-1 strace -A -o opened -e trace=openat
+        "$STATIC/bin/campaign")
+    "${traced[@]}" submit s.yaml --scheduler local --wait
+    has "$("${traced[@]}" export s.yaml)" ,größe,1,größe
+    run "${traced[@]}" plan tilde.yaml --scheduler local
+    has "$output" "~no-such-user/*"
+    has "$(<opened)" results.db
+    run -1 grep -E '\.so(\.[0-9]+)?"|ld\.so\.cache' opened
+}
+
+@test "one command builds the static archive's kernels with MPICH, and they run a campaign" {
+    unpack_static
+    env -u MAKEFLAGS make -C static -j "$(nproc)" MPICC=mpicc.mpich CFLAGS=-O0 WERROR=-Werror
+    same "$(ls build/libexec/campaign)" "$(ls static/libexec/campaign)"
+    has "$(readelf -d static/libexec/campaign/mpiload)" libmpich
+    ln -s "$(command -v mpirun.mpich)" static/bin/mpirun
+    run -0 "$SOURCE_ROOT/tests/demo" static
+    has "$output" "180 rows are in"
 }

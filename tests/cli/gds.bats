@@ -23,7 +23,7 @@ machine() {
 
 # The real gdsio and mpstat, and no nvidia-smi. However busy the machine, a timed run outlasts its mpstat.
 real_tools() {
-    [[ -x $GDS_TOOLS/gdsio ]] || skip "gdsio is not installed: see tests/gdsio"
+    [[ -x $GDS_TOOLS/gdsio ]] || skip "gdsio is not installed: see tests/conda"
     export GDS_TOOLS MPSTAT CUDA_VISIBLE_DEVICES=''
     MPSTAT=$(command -v mpstat)
     cat >"$HOME/bin/gdsio" <<'END'

@@ -1,0 +1,3 @@
+repo:
+  namespace: campaign
+  api: v2.0
