@@ -6,6 +6,7 @@
 #include "db/store/selection.h"
 #include "scheduler/control/campaign.h"
 #include "scheduler/plan/spec.h"
+#include "templates/words.h"
 
 enum status {
     STATUS_OK = 0,
@@ -70,13 +71,13 @@ enum option_set {
     OF_EXPORT = 1 << 12,
     OF_DOCTOR = 1 << 13,
     OF_HOSTS = 1 << 14,
-    OF_PLOT = 1 << 17,
-    OF_BATCH = 1 << 19,
-    OF_PARSE = 1 << 20,
-    OF_IMPORT = 1 << 21,
-    OF_SUMMARY = 1 << 25,
-    OF_COMPARE = 1 << 26,
-    OF_REPORT = 1 << 27,
+    OF_PLOT = 1 << 15,
+    OF_BATCH = 1 << 16,
+    OF_PARSE = 1 << 17,
+    OF_IMPORT = 1 << 18,
+    OF_SUMMARY = 1 << 19,
+    OF_COMPARE = 1 << 20,
+    OF_REPORT = 1 << 21,
 };
 
 struct subcommand {
@@ -85,8 +86,7 @@ struct subcommand {
     enum status (*run)(struct invocation *call, GError **error);
     /* The last two get a campaign, which may not exist, and at most the path of a spec. */
     enum { NEEDS_NOTHING, NEEDS_SPEC, NEEDS_STORE, NEEDS_WHAT_IS_THERE, NEEDS_DESTINATION } needs;
-    /* With the last two, the command reads its arguments itself; a command to run ends the options.
-     */
+    /* With the last two, it reads its arguments itself; a command to run ends the options. */
     enum {
         NO_OPERAND,
         MAY_HAVE_OPERAND,
@@ -104,10 +104,10 @@ struct subcommand {
 
 extern const struct subcommand init_command, plan_command, submit_command, resume_command,
     status_command, show_command, logs_command, retry_command, cancel_command, export_command,
-    query_command, doctor_command;
-extern const struct subcommand parse_command, import_command, batch_command, hosts_command;
-extern const struct subcommand summary_command, compare_command;
-extern const struct subcommand plot_command, report_command;
+    query_command, summary_command, compare_command, plot_command, report_command, hosts_command,
+    batch_command, doctor_command, parse_command, import_command, schema_command;
+/* All of those, NULL-terminated. */
+extern const struct subcommand *const subcommands[];
 
 enum status run_rebuild(struct invocation *call, GError **error);
 
@@ -127,8 +127,8 @@ void say_each(const GPtrArray *notes);
 void print_indented(FILE *file, const char *indent, const char *text);
 /* The name and description of each built-in file in the folder. */
 void print_builtins(const char *folder);
-/* "s" unless the count is 1. */
-const char *plural(int64_t count);
+/* Their names alone, NULL-terminated. */
+GPtrArray *list_builtins(const char *folder);
 /* An escape sequence where `file` is a terminal that wants colour; else "". */
 const char *colour(FILE *file, const char *sequence);
 

@@ -7,8 +7,7 @@ static const char CAMPAIGNS[] = "templates/campaigns/";
 static const char JOBS[] = "templates/jobs/";
 static const char STARTER[] = "starter";
 
-/* NULL-terminated. */
-static GPtrArray *list_builtins(const char *folder)
+GPtrArray *list_builtins(const char *folder)
 {
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
     for (const struct builtin *file = builtins; file->path; file++)

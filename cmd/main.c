@@ -1,11 +1,18 @@
 /* Dispatches to a command, and turns its error into a message and an exit status. */
-#include "cmd/cli.h"
+#include "cmd/complete.h"
 
-static const struct subcommand *const commands[] = {
-    &init_command,  &plan_command,    &submit_command,  &resume_command, &status_command,
-    &show_command,  &logs_command,    &retry_command,   &cancel_command, &export_command,
-    &query_command, &summary_command, &compare_command, &plot_command,   &report_command,
-    &hosts_command, &batch_command,   &doctor_command,  &parse_command,  &import_command,
+const struct subcommand *const subcommands[] = {
+    &init_command,    &plan_command,
+    &submit_command,  &resume_command,
+    &status_command,  &show_command,
+    &logs_command,    &retry_command,
+    &cancel_command,  &export_command,
+    &query_command,   &summary_command,
+    &compare_command, &plot_command,
+    &report_command,  &hosts_command,
+    &batch_command,   &doctor_command,
+    &parse_command,   &import_command,
+    &schema_command,  NULL,
 };
 
 static void print_usage(FILE *file)
@@ -13,8 +20,8 @@ static void print_usage(FILE *file)
     fputs("Usage: campaign COMMAND [SPEC] [OPTION...]\n\n"
           "Runs a grid of experiments as batch jobs, and collects their results.\n\nCommands:\n",
           file);
-    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        fprintf(file, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
+    for (size_t i = 0; subcommands[i]; i++)
+        fprintf(file, "  %-8s %s\n", subcommands[i]->name, subcommands[i]->summary);
     fputs("\nExamples:\n"
           "  campaign init load\n"
           "  campaign submit load.yaml --profile quick --wait\n"
@@ -27,11 +34,11 @@ static void print_usage(FILE *file)
 
 static const struct subcommand *find_command(const char *name, GError **error)
 {
-    const char *names[G_N_ELEMENTS(commands) + 1] = {NULL};
-    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        if (g_str_equal(name, commands[i]->name))
-            return commands[i];
-        names[i] = commands[i]->name;
+    const char *names[G_N_ELEMENTS(subcommands)] = {NULL};
+    for (size_t i = 0; subcommands[i]; i++) {
+        if (g_str_equal(name, subcommands[i]->name))
+            return subcommands[i];
+        names[i] = subcommands[i]->name;
     }
     input_unknown(error, (struct place){0}, "command", name, names);
     return NULL;
@@ -55,6 +62,10 @@ static enum status run_command(char **argv, GError **error)
 
 static enum status dispatch(int argc, char **argv, GError **error)
 {
+    if (argc > 1 && g_str_equal(argv[1], "--complete")) {
+        complete(argv + 2);
+        return STATUS_OK;
+    }
     for (int i = 1; i < argc; i++)
         if (!g_utf8_validate(argv[i], -1, NULL)
             && !input_fail(error, "argument %d is not UTF-8", i))

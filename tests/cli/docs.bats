@@ -143,7 +143,7 @@ anchors_of() {
 }
 
 @test "every key of the schema is described" {
-    grep -oP '(KEY\(|^    \{)"\K[a-z_]+(?=", [A-Z]|"\))' "$SOURCE_ROOT/scheduler/plan/schema.c" |
+    grep -oP '(KEY\(|^    \{)"\K[a-z_]+(?=", [A-Z]|"\))' "$SOURCE_ROOT/scheduler/plan/schema_keys.c" |
         mentions "$(tr -c 'a-z_' ' ' < <(cat "$SOURCE_ROOT"/docs/{spec,formats}.md))" ' ' ' '
 }
 
