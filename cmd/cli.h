@@ -127,8 +127,7 @@ void say_each(const GPtrArray *notes);
 void print_indented(FILE *file, const char *indent, const char *text);
 /* The name and description of each built-in file in the folder. */
 void print_builtins(const char *folder);
-/* Their names alone, NULL-terminated. */
-GPtrArray *list_builtins(const char *folder);
+
 /* An escape sequence where `file` is a terminal that wants colour; else "". */
 const char *colour(FILE *file, const char *sequence);
 

@@ -7,6 +7,7 @@
 #include "db/store/glance.h"
 #include "scheduler/backends/backend.h"
 #include "scheduler/plan/input_file.h"
+#include "templates/builtin.h"
 
 enum { MOST_GLANCES = 10, MOST_STORED_NAMES = 1000 };
 
@@ -33,8 +34,8 @@ static void add_each(const char *const *list, GPtrArray *names)
 
 static void add_builtins(const char *folder, GPtrArray *names)
 {
-    g_autoptr(GPtrArray) list = list_builtins(folder);
-    add_each((const char *const *)list->pdata, names);
+    g_auto(GStrv) list = builtin_names(folder, ".yaml");
+    add_each((const char *const *)list, names);
 }
 
 static void add_specs_here(const struct subcommand *command, GPtrArray *names)

@@ -7,26 +7,15 @@ static const char CAMPAIGNS[] = "templates/campaigns/";
 static const char JOBS[] = "templates/jobs/";
 static const char STARTER[] = "starter";
 
-GPtrArray *list_builtins(const char *folder)
-{
-    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-    for (const struct builtin *file = builtins; file->path; file++)
-        if (g_str_has_prefix(file->path, folder))
-            g_ptr_array_add(names, spec_stem(file->path));
-    g_ptr_array_add(names, NULL);
-    return names;
-}
-
 static bool write_builtin(const char *folder, const char *kind, const char *name,
                           const char *ending, GError **error)
 {
     g_autofree char *file_name = g_strconcat(name, ending, NULL);
     g_autofree char *path = g_strconcat(folder, file_name, NULL);
     const char *text = builtin_text(path);
-    g_autoptr(GPtrArray) names = list_builtins(folder);
+    g_auto(GStrv) names = builtin_names(folder, ending);
     if (!text)
-        return input_unknown(error, (struct place){0}, kind, name,
-                             (const char *const *)names->pdata);
+        return input_unknown(error, (struct place){0}, kind, name, (const char *const *)names);
     FILE *file = fopen(file_name, "wxe");
     if (!file && errno == EEXIST)
         return input_fail(error, "%s is already there; move it away to get a fresh one", file_name);

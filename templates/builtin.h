@@ -13,4 +13,7 @@ extern const struct builtin builtins[];
 /* NULL where there is no such file. */
 const char *builtin_text(const char *path);
 
+/* The names of the folder's files that have that ending, without it. For g_strfreev(). */
+char **builtin_names(const char *folder, const char *ending);
+
 #endif

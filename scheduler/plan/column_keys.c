@@ -1,5 +1,7 @@
 #include "scheduler/plan/column_keys.h"
 
+#include "scheduler/plan/schema.h"
+
 struct regex *regex_from_node(const struct node *node, GError **error)
 {
     size_t fault_at = 0;
@@ -42,10 +44,10 @@ bool put_flag(const struct node *map, const char *key, const struct bindings *va
 
 bool put_direction(const struct node *map, json_t *description, GError **error)
 {
-    static const char *const directions[] = {"lower", "higher", NULL};
+
     const struct node *better = node_get(map, "better");
-    if (better && !g_strv_contains(directions, better->text))
-        return input_unknown(error, better->place, "direction", better->text, directions);
+    if (better && !g_strv_contains(direction_names, better->text))
+        return input_unknown(error, better->place, "direction", better->text, direction_names);
     json_put_text(description, "better", node_text_at(map, "better"));
     return true;
 }

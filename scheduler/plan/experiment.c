@@ -51,7 +51,7 @@ static bool compile_points(const struct spec *spec, struct experiment *experimen
 
 static bool read_order(const struct spec *spec, struct experiment *experiment, GError **error)
 {
-    static const char *const orders[] = {"listed", "shuffled", NULL};
+
     const struct node *node = node_get(experiment->keys, "order");
     if (node && node->kind == NODE_MAP)
         return node_get(node, "pair")
@@ -62,8 +62,8 @@ static bool read_order(const struct spec *spec, struct experiment *experiment, G
     if (!order)
         return !node;
     experiment->is_shuffled = g_str_equal(order, "shuffled");
-    return g_strv_contains(orders, order)
-           || input_unknown(error, node->place, "order", order, orders);
+    return g_strv_contains(order_names, order)
+           || input_unknown(error, node->place, "order", order, order_names);
 }
 
 /* Each experiment has its own copy of the defaults. Grids and vars count their own values. */

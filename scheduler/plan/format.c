@@ -111,23 +111,13 @@ static const struct node *parse_format(struct forest *forest, const char *text, 
     return root && schema_check_format(root, error) ? root : NULL;
 }
 
-static void list_builtins(const char *folder, GPtrArray *names)
-{
-    for (const struct builtin *file = builtins; file->path; file++)
-        if (g_str_has_prefix(file->path, folder))
-            g_ptr_array_add(names, spec_stem(file->path));
-    g_ptr_array_add(names, NULL);
-}
-
 /* A part's `strip` comes before the format's own, and its causes after. */
 static bool use_part(const struct node *name, json_t *definition, GError **error)
 {
     g_autofree char *path = g_strconcat(PARTS, name->text, ENDING, NULL);
     if (!builtin_text(path)) {
-        g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-        list_builtins(PARTS, names);
-        return input_unknown(error, name->place, "part", name->text,
-                             (const char *const *)names->pdata);
+        g_auto(GStrv) names = builtin_names(PARTS, ENDING);
+        return input_unknown(error, name->place, "part", name->text, (const char *const *)names);
     }
     SCOPED(forest) forest = forest_new();
     const struct node *root = parse_format(forest, builtin_text(path), path, error);
@@ -242,10 +232,13 @@ static json_t *define(const char *text, const char *file, GError **error)
 
 static void fail_unknown(const struct node *node, const char *name, GError **error)
 {
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    g_auto(GStrv) bundled = builtin_names(FOLDER, ENDING);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (const char *const *general = general_format_names; *general; general++)
-        g_ptr_array_add(names, g_strdup(*general));
-    list_builtins(FOLDER, names);
+        g_ptr_array_add(names, (char *)*general);
+    for (char **each = bundled; *each; each++)
+        g_ptr_array_add(names, *each);
+    g_ptr_array_add(names, NULL);
     input_unknown(error, node->place, "format", name, (const char *const *)names->pdata);
 }
 

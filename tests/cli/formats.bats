@@ -187,6 +187,8 @@ cell_of() {
     refused "f.yaml:1:34: unknown column 'b'" 'table: {header: a, row: b, join: b}' 'columns: {a: {}}'
     refused "f.yaml:2:27: 'scale' needs a number" "$table" 'columns: {a: {scale: {kB: 1k}}}'
     refused "f.yaml:2:6: unknown part 'launch_nose' (did you mean 'launch_noise'?)" "$table" 'use: launch_nose'
+    refused "f.yaml:2:6: unknown part 'open_mpi' (known here: launch_" "$table" 'use: open_mpi'
+
     spec 'run: hostname' 'parse: gdsoi'
     refused "s.yaml:2:8: unknown format 'gdsoi' (did you mean 'gdsio'?)"
 }
