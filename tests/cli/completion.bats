@@ -79,6 +79,8 @@ completes_in() {
     local commands command
     commands=$(campaign --help | grep -oP '^  \K[a-z]+(?= +[A-Z])' | LC_ALL=C sort)
     offers "nothing $(paste -sd ' ' <<<"$commands")" 'help '
+    # One function lists the options of all, and the sanitizers make each start costly.
+    ! is_sanitized || commands='submit plot batch schema'
     for command in $commands; do
         offers "nothing $(campaign "$command" --help | grep -oP '^  (-., )?\K--[a-z-]+' | LC_ALL=C sort |
             paste -sd ' ')" "$command --"

@@ -50,7 +50,7 @@ commands() {
     local options listed option command takers count=0
     commands >~/commands
     for command in $(<~/commands); do
-        campaign "$command" --help | grep -oP '^  (-., )?\K--[a-z-]+' >"$command.options"
+        part "$(shown "campaign-$command" 1)" OPTIONS | grep -oP '^(-., )?\K--[a-z-]+' >"$command.options"
     done
     while IFS='|' read -r _ options listed _; do
         takers=$(grep -oP '`\K[a-z]+(?=`)' <<<"$listed" | sort)
