@@ -2,7 +2,7 @@
 
 #include <glib.h>
 
-const char *const better_names[] = {[BETTER_LOWER] = "lower", [BETTER_HIGHER] = "higher"};
+const char *const better_names[] = {[BETTER_LOWER] = "lower", [BETTER_HIGHER] = "higher", NULL};
 
 enum better better_named(const char *word)
 {

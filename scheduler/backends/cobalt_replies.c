@@ -1,17 +1,14 @@
 /* The phrases are those of src/clients and of src/lib/Components/cqm.py, in Cobalt 1.0.33. */
 #include "scheduler/backends/cobalt_replies.h"
 
-#include <string.h>
+#include "templates/words.h"
 
-static bool is_number(const char *text)
-{
-    return *text && !text[strspn(text, G_CSET_DIGITS)];
-}
+#include <string.h>
 
 /* A site's message may follow the id, but such a line could be a notice too. A poll will tell. */
 static char *read_job_id(const char *line)
 {
-    return is_number(line) ? g_strdup(line) : NULL;
+    return is_digits(line) ? g_strdup(line) : NULL;
 }
 
 enum submit_outcome cobalt_read_qsub(const struct reply *reply, char **id)
@@ -94,7 +91,7 @@ bool cobalt_read_jobs(const char *lines, GPtrArray *jobs)
 {
     g_autoptr(GPtrArray) records = records_read(lines, "JobID:", ':');
     for (unsigned i = 0; i < records->len; i++)
-        if (!is_number(record_name(records->pdata[i])) || !*record_at(records->pdata[i], "JobName")
+        if (!is_digits(record_name(records->pdata[i])) || !*record_at(records->pdata[i], "JobName")
             || !*record_at(records->pdata[i], "State"))
             return false;
     for (unsigned i = 0; i < records->len; i++)

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #define WHOLE_NODES "it hands out whole nodes, so remove that, and choose them by 'partition'"
-#define OWN "campaign sets that itself, to follow the job; remove it"
 
 static const struct lack lacks[] = {
     {"cpus_per_rank", "cpus_per_rank", WHOLE_NODES},
@@ -19,11 +18,11 @@ static const struct lack lacks[] = {
 /* qsub takes any beginning of a long option that is not ambiguous. */
 static const struct barred_option barred[] = {
     {"*[\"']*", "its directives know no quotes, and split at each space; write it without them"},
-    {"* -[oeO]*", OWN},
-    {"* --[joc]*", OWN},
-    {"* --er*", OWN},
-    {"* --debugl*", OWN},
-    {"* --m*", OWN},
+    {"* -[oeO]*", SET_BY_CAMPAIGN},
+    {"* --[joc]*", SET_BY_CAMPAIGN},
+    {"* --er*", SET_BY_CAMPAIGN},
+    {"* --debugl*", SET_BY_CAMPAIGN},
+    {"* --m*", SET_BY_CAMPAIGN},
     {"* -I*", "a batch script can't be interactive; remove it"},
     {"* --int*", "a batch script can't be interactive; remove it"},
     {0},

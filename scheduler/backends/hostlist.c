@@ -1,6 +1,7 @@
 #include "scheduler/backends/hostlist.h"
 
 #include "templates/diagnostic.h"
+#include "templates/words.h"
 
 #include <string.h>
 
@@ -98,11 +99,6 @@ bool hostlist_expand(const char *list, GPtrArray *hosts, GError **error)
     return true;
 }
 
-static bool is_count(const char *text)
-{
-    return *text && !text[strspn(text, G_CSET_DIGITS)];
-}
-
 static bool read_line(const char *line, struct place place, GPtrArray *hosts, GError **error)
 {
     const unsigned hosts_before = hosts->len;
@@ -111,7 +107,7 @@ static bool read_line(const char *line, struct place place, GPtrArray *hosts, GE
         /* `host slots=4`, `host slots = 4`, `host 4` and `host:4` all count slots. */
         const char *after = at + strlen(word);
         const bool is_setting = strchr(word, '=') || after[strspn(after, " \t")] == '=';
-        if (hosts->len > hosts_before && (is_setting || is_count(word)))
+        if (hosts->len > hosts_before && (is_setting || is_digits(word)))
             continue;
         char *colon = strchr(word, ':');
         if (colon && g_ascii_isdigit(colon[1]))
@@ -135,16 +131,11 @@ bool hostlist_read_file(const char *text, const char *file, GPtrArray *hosts, GE
     return true;
 }
 
-static int by_name(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 char *hostlist_union(const char *const *lists)
 {
     g_autofree char *joined = g_strjoinv(",", (char **)lists);
     g_auto(GStrv) names = g_strsplit(joined, ",", -1);
-    qsort(names, g_strv_length(names), sizeof *names, by_name);
+    qsort(names, g_strv_length(names), sizeof *names, texts_by_bytes);
     g_autoptr(GString) all = g_string_new(NULL);
     for (char **name = names; *name; name++)
         if (g_strcmp0(name[0], name[1]) != 0)

@@ -31,6 +31,8 @@ struct barred_option {
     const char *why;
 };
 
+#define SET_BY_CAMPAIGN "campaign sets that itself, to follow the job; remove it"
+
 bool object_to_options(const json_t *allocation, const struct barred_option *barred,
                        struct objection *objection);
 

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#define OWN "campaign sets that itself, to follow the job; remove it"
 #define UNFOLLOWED "such a job can't be followed; remove it"
 
 static const struct lack lacks[] = {
@@ -15,7 +14,7 @@ static const struct lack lacks[] = {
 /* Of two directives for one resource, qsub keeps the first without a word. */
 static const struct barred_option barred[] = {
     {"*\\\\", "its last backslash would swallow the next line; remove that"},
-    {"* -[NoejC]*", OWN},
+    {"* -[NoejC]*", SET_BY_CAMPAIGN},
     {"* -[JIz]*", UNFOLLOWED},
     {"*[ ,W]block=*", UNFOLLOWED},
     {"*[ ,l\"']select=*", "the run's resources make that; add to each chunk with 'constraint'"},

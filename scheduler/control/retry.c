@@ -2,7 +2,7 @@
 
 #include "scheduler/backends/backend.h"
 #include "scheduler/backends/hostlist.h"
-#include "scheduler/plan/recipe.h"
+
 #include "scheduler/plan/script.h"
 
 enum { NO_RUNG = -1 };
@@ -111,7 +111,7 @@ static void move_run(struct store *store, int64_t run)
     g_autofree char *avoid =
         is_last && allocation_can_avoid(allocation) ? hosts_that_failed(store, run) : NULL;
     json_put_text(allocation, "avoid", avoid);
-    g_autofree char *text = recipe_text(allocation);
+    g_autofree char *text = json_sorted_text(allocation);
     SQL_RUN(
         store,
         "INSERT OR IGNORE INTO pool (tag, allocation, home, scheduler, is_pinned, slots, max_jobs,"

@@ -1,6 +1,7 @@
 #include "scheduler/plan/batches.h"
 
 #include "scheduler/backends/hostlist.h"
+#include "scheduler/plan/schema.h"
 
 enum { USUAL_BATCH = 18, USUAL_MIN_BATCH = 2 };
 
@@ -44,14 +45,14 @@ unsigned batch_rule_cut(const struct batch_rule *rule, const json_t *hosts, GPtr
 
 static bool read_leftover(const struct builder *builder, bool *overlaps, GError **error)
 {
-    static const char *const choices[] = {"skip", "overlap", NULL};
+
     const struct node *node = node_get(builder->hosts, "leftover");
     g_autofree char *text = node ? value_text(node, &builder->vars, error) : NULL;
     if (!text)
         return !node;
     *overlaps = g_str_equal(text, "overlap");
-    return g_strv_contains(choices, text)
-           || input_unknown(error, node->place, "leftover", text, choices);
+    return g_strv_contains(leftover_names, text)
+           || input_unknown(error, node->place, "leftover", text, leftover_names);
 }
 
 static bool read_rule(const struct builder *builder, struct batch_rule *rule, GError **error)

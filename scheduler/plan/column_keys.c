@@ -1,6 +1,6 @@
 #include "scheduler/plan/column_keys.h"
 
-#include "scheduler/plan/schema.h"
+#include "db/store/better.h"
 
 struct regex *regex_from_node(const struct node *node, GError **error)
 {
@@ -46,8 +46,8 @@ bool put_direction(const struct node *map, json_t *description, GError **error)
 {
 
     const struct node *better = node_get(map, "better");
-    if (better && !g_strv_contains(direction_names, better->text))
-        return input_unknown(error, better->place, "direction", better->text, direction_names);
+    if (better && !g_strv_contains(BETTER_CHOICES, better->text))
+        return input_unknown(error, better->place, "direction", better->text, BETTER_CHOICES);
     json_put_text(description, "better", node_text_at(map, "better"));
     return true;
 }

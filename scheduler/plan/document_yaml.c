@@ -1,5 +1,6 @@
 /* Reading YAML into nodes. */
 #include "scheduler/plan/document.h"
+#include "templates/words.h"
 
 #include <yaml.h>
 
@@ -172,9 +173,9 @@ static bool read_members(struct parser *parser, struct node *map, unsigned depth
     return false;
 }
 
-static bool is_digits(const struct node *node)
+static bool is_bare_number(const struct node *node)
 {
-    return node->is_plain && *node->text && !node->text[strspn(node->text, "0123456789")];
+    return node->is_plain && is_digits(node->text);
 }
 
 /* `[1,000]` and `[0,5, 1,5]` are lists of other numbers than were meant. `[1,2,4, 8]` is not. */
@@ -186,9 +187,9 @@ static bool check_commas(const struct node *list, GError **error)
         const struct node *before = node_item(list, i - 1), *item = node_item(list, i);
         const bool shares_line = before->is_plain && before->place.line == item->place.line;
         const bool is_joined =
-            shares_line && is_digits(before) && is_digits(item)
+            shares_line && is_bare_number(before) && is_bare_number(item)
             && item->place.column == before->place.column + strlen(before->text) + 1;
-        has_spaces |= shares_line && is_digits(before) && is_digits(item) && !is_joined;
+        has_spaces |= shares_line && is_bare_number(before) && is_bare_number(item) && !is_joined;
         in_a_row = is_joined ? in_a_row + 1 : 0;
         if (!is_joined)
             continue;

@@ -20,8 +20,8 @@ bool schema_check_name(const char *name, struct place place, GError **error);
 /* A JSON Schema of a spec, for editors. */
 json_t *schema_to_json(void);
 
-/* What `order`, `leftover` and `better` take, NULL-terminated. */
-extern const char *const order_names[], *const leftover_names[], *const direction_names[];
+/* What `order` and `leftover` take, NULL-terminated. */
+extern const char *const order_names[], *const leftover_names[];
 
 /* What every run finds in its environment, NULL-terminated. */
 extern const char *const run_variable_names[];

@@ -2,6 +2,7 @@
 #include "scheduler/plan/schema_keys.h"
 
 #include "db/plot/plot.h"
+#include "db/store/better.h"
 #include "scheduler/plan/schema.h"
 
 #define KEY(key, ...)                                                                              \
@@ -14,7 +15,6 @@ enum { VALUES = VALUE | LIST | FLAT };
 
 const char *const order_names[] = {"listed", "shuffled", NULL};
 const char *const leftover_names[] = {"skip", "overlap", NULL};
-const char *const direction_names[] = {"lower", "higher", NULL};
 
 static const struct key expression_keys[] = {KEY("*", VALUE, "An expression, as in SQLite"), {0}};
 static const struct key env_keys[] = {KEY("*", VALUE | MAY_BE_EMPTY, "Its value"), {0}};
@@ -53,7 +53,7 @@ const struct key job_keys[] = {
     {0},
 };
 
-#define BETTER_KEY KEY("better", VALUE, "Which way is better", .choices = direction_names)
+#define BETTER_KEY KEY("better", VALUE, "Which way is better", .choices = BETTER_CHOICES)
 #define UNIT_KEY KEY("unit", VALUE, "The unit, for tables and plots")
 #define FROM_KEY KEY("from", VALUE, "What to read: stdout, stderr or a file's path")
 
