@@ -6,9 +6,9 @@ enum {
     /* A stretch of runs that take four times the mean still fits in one worker's share. */
     COARSEST_SHARE = 4,
     /* The last blocks, as parts of a worker's share. Only few workers can afford the finer ones. */
-    FINE_SHARE = 16,
+    FINE_SHARE = 12,
     FINEST_SHARE = 64,
-    AFFORDABLE_PARTS = 256,
+    AFFORDABLE_PARTS = 200,
 };
 
 static int64_t part_of(int64_t runs, int64_t parts)
