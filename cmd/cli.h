@@ -124,7 +124,7 @@ char *own_path(GError **error);
 void say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void say_each(const GPtrArray *notes);
 /* Each of its lines after the indent. */
-void print_indented(FILE *file, const char *indent, const char *text);
+void print_indented(FILE *file, const char *indent, const char *lines);
 /* The name and description of each built-in file in the folder. */
 void print_builtins(const char *folder);
 

@@ -7,7 +7,7 @@
  * GDestroyNotify for a container that owns them.
  */
 #define SCOPED_TYPE(name)                                                                          \
-    static inline void name##_destroy(void *owned)                                                 \
+    __attribute__((unused)) static inline void name##_destroy(void *owned)                         \
     {                                                                                              \
         name##_free(owned);                                                                        \
     }                                                                                              \
