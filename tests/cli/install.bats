@@ -53,9 +53,11 @@ files_in() {
     ln -s ~/q/share/modulefiles/campaign ~/modules/tool
     local version
     version=$(campaign --version)
-    eval "$(MODULEPATH=~/modules modulecmd bash load "tool/${version#* }")"
+    export MODULEPATH=~/modules
+    lacks "$(env -u MANPATH modulecmd bash load "tool/${version#* }")" MANPATH
+    eval "$(MANPATH=/site/man modulecmd bash load "tool/${version#* }")"
     same ~/q/bin/campaign "$(command -v campaign)"
-    same ~/q/share/man "${MANPATH%%:*}"
+    same ~/q/share/man:/site/man "$MANPATH"
 }
 
 @test "the sanitized build has the oldest SQLite that make accepts" {
