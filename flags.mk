@@ -3,7 +3,8 @@
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 # Before version 4.4, make hides the variables of its command line from $(shell).
-pkg_config = PKG_CONFIG_PATH='$(PKG_CONFIG_PATH)' $(PKG_CONFIG)
+# conda's pkg-config would look for the libraries in PREFIX.
+pkg_config = PREFIX= PKG_CONFIG_PATH='$(PKG_CONFIG_PATH)' $(PKG_CONFIG)
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
             -Wmissing-prototypes -Wformat=2 -Wwrite-strings -Wno-overlength-strings $(WERROR)
