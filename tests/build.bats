@@ -3,7 +3,10 @@
 
 load common
 
-# Compilers that note their calls, and a jansson with flags of its own.
+OLD=$CAMPAIGN_BUILD/old-libraries
+
+# Compilers that note their calls, a jansson with flags of its own, and old libraries. The linker
+# still gets the system's, as a static program needs those.
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
     local compiler
@@ -14,6 +17,9 @@ setup_file() {
     mkdir modules
     sed 's/^Cflags:/& -DFROM_MODULE/; s|^Libs:|& -L/from/module|' \
         "$(pkg-config --variable pcfiledir jansson)/jansson.pc" >modules/jansson.pc
+    sed "s|^Cflags:|& -I$OLD/include -I$OLD/include/glib-2.0 -I$OLD/lib/glib-2.0/include|
+         s|^Libs:|& -Wl,-rpath,$OLD/lib|" \
+        "$(pkg-config --variable pcfiledir glib-2.0)/glib-2.0.pc" >modules/glib-2.0.pc
 }
 
 setup() {
@@ -38,6 +44,22 @@ make_in_scratch() {
     make_in_scratch MPICC=no-such-mpicc
     same libc.so.6 "$(readelf -d build/libexec/campaign/campaign-worker |
         sed -n 's/.*NEEDED.*\[\(.*\)\]/\1/p')"
+}
+
+@test "with GLib 2.56 and libyaml 0.1.7, campaign builds and reads the bundled campaigns alike" {
+    [[ -e $OLD/lib/libglib-2.0.so ]] || skip "the old libraries are not installed: see tests/conda"
+    make_in_scratch MPICC=no-such-mpicc
+    local program=$PWD/build/bin/campaign flags file
+    flags=$(grep -e ' -c cmd/main.c' cc.calls)
+    # shellcheck disable=SC2086
+    has "$(cc ${flags%% -MMD*} -E -dM -include glib.h -x c /dev/null)" "GLIB_MINOR_VERSION 56"
+    same 3 "$(ldd "$program" | grep -cE "$OLD/lib/lib(glib|yaml|pcre2)")"
+    cd "$BATS_TEST_TMPDIR"
+    for file in "$SOURCE_ROOT"/templates/campaigns/*; do
+        # Some need hosts or a scheduler, which they say only once they are read.
+        run "$program" plan "$file" --scheduler local
+        same "$("$CAMPAIGN_BUILD/bin/campaign" plan "$file" --scheduler local 2>&1)" "$output"
+    done
 }
 
 @test "a missing library is named, with its package" {
@@ -100,18 +122,21 @@ unpack_static() {
 }
 
 @test "the static programs load no library, not for a user's name nor for a file's encoding" {
+    ((EUID == 0)) || skip "mounting needs root"
     unpack_static
     run -1 grep -E 'INTERP|DYNAMIC' <(readelf -l static/bin/campaign static/libexec/campaign/campaign-worker)
     cd "$BATS_TEST_TMPDIR"
     # shellcheck disable=SC2016
     printf '%s\n' 'grid: {word: [größe]}' 'run: echo "v $word"' 'metrics: {v: v (.*)}' | iconv -f UTF-8 -t UTF-16 >s.yaml
-    printf '%s\n' 'inputs: ["~no-such-user/*"]' 'run: "true"' >tilde.yaml
-    local traced=(env -u HOME -u XDG_CONFIG_HOME LC_ALL=de_DE.ISO-8859-1 strace -A -o opened -e trace=openat
+    printf '%s\n' 'inputs: ["~/no-such-*"]' 'run: "true"' >tilde.yaml
+    echo 'passwd: sss files' >nsswitch.conf
+    local traced=(unshare --mount sh -ec 'mount --bind nsswitch.conf /etc/nsswitch.conf; exec "$@"' sh
+        env -u HOME -u XDG_CONFIG_HOME LC_ALL=de_DE.ISO-8859-1 strace -A -o opened -e trace=openat
         "$STATIC/bin/campaign")
     "${traced[@]}" submit s.yaml --scheduler local --wait
     has "$("${traced[@]}" export s.yaml)" ,größe,1,größe
     run "${traced[@]}" plan tilde.yaml --scheduler local
-    has "$output" "~no-such-user/*"
+    has "$output" "no file matches the input '~/no-such-*'"
     has "$(<opened)" results.db
     run -1 grep -E '\.so(\.[0-9]+)?"|ld\.so\.cache' opened
 }
@@ -121,7 +146,7 @@ unpack_static() {
     env -u MAKEFLAGS make -C static -j "$(nproc)" MPICC=mpicc.mpich CFLAGS=-O0 WERROR=-Werror
     same "$(ls build/libexec/campaign)" "$(ls static/libexec/campaign)"
     has "$(readelf -d static/libexec/campaign/mpiload)" libmpich
-    ln -s "$(command -v mpirun.mpich)" static/bin/mpirun
+    write_script static/bin/mpirun 'exec mpirun.mpich "$@"'
     run -0 "$SOURCE_ROOT/tests/demo" static
     has "$output" "180 rows are in"
 }

@@ -4,6 +4,7 @@
 #include "db/store/redo_lines.h"
 #include "templates/diagnostic.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>

@@ -3,6 +3,7 @@
 #include "db/store/rollback.h"
 #include "templates/diagnostic.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>

@@ -4,6 +4,7 @@
 #include "db/store/snapshot.h"
 #include "templates/diagnostic.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>

@@ -3,6 +3,7 @@
 #include "scheduler/control/controller.h"
 #include "templates/diagnostic.h"
 
+#include <errno.h>
 #include <mntent.h>
 #include <sys/statvfs.h>
 #include <unistd.h>

@@ -5,6 +5,7 @@
 #include "scheduler/worker/protocol.h"
 #include "templates/diagnostic.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 static const char CONTROLLER[] = "controller";

@@ -7,6 +7,7 @@
 #include "templates/diagnostic.h"
 #include "templates/words.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 /* Other commands wait for the lock meanwhile. */

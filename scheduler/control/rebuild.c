@@ -4,6 +4,7 @@
 #include "scheduler/worker/protocol.h"
 #include "templates/diagnostic.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 struct rebuilder {

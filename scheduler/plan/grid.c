@@ -26,7 +26,7 @@ static unsigned axes_naming(const GPtrArray *product, const char *name)
     unsigned count = 0;
     for (unsigned i = 0; i < product->len; i++)
         for (char **names = ((const struct grid_axis *)product->pdata[i])->names; *names; names++)
-            count += g_str_equal(*names, name);
+            count += strcmp(*names, name) == 0;
     return count;
 }
 

@@ -3,6 +3,8 @@
 #include "scheduler/backends/pbs_replies.h"
 #include "tests/unit/unit.h"
 
+#include <errno.h>
+
 /* An input is "STATUS|STDOUT|STDERR". */
 static struct reply *reply_of(const char *input)
 {
