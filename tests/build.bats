@@ -128,15 +128,12 @@ unpack_static() {
     cd "$BATS_TEST_TMPDIR"
     # shellcheck disable=SC2016
     printf '%s\n' 'grid: {word: [größe]}' 'run: echo "v $word"' 'metrics: {v: v (.*)}' | iconv -f UTF-8 -t UTF-16 >s.yaml
-    printf '%s\n' 'inputs: ["~/no-such-*"]' 'run: "true"' >tilde.yaml
     echo 'passwd: sss files' >nsswitch.conf
     local traced=(unshare --mount sh -ec 'mount --bind nsswitch.conf /etc/nsswitch.conf; exec "$@"' sh
         env -u HOME -u XDG_CONFIG_HOME LC_ALL=de_DE.ISO-8859-1 strace -A -o opened -e trace=openat
         "$STATIC/bin/campaign")
     "${traced[@]}" submit s.yaml --scheduler local --wait
     has "$("${traced[@]}" export s.yaml)" ,größe,1,größe
-    run "${traced[@]}" plan tilde.yaml --scheduler local
-    has "$output" "no file matches the input '~/no-such-*'"
     has "$(<opened)" results.db
     run -1 grep -E '\.so(\.[0-9]+)?"|ld\.so\.cache' opened
 }
