@@ -79,7 +79,7 @@ static void check_installation(GArray *found, const char *worker)
 static void check_tools(GArray *found)
 {
     g_autofree char *bash = output_of((const char *const[]){
-        "bash", "-c", "echo $((BASH_VERSINFO * 100 + BASH_VERSINFO[1]))", NULL});
+        "bash", "--norc", "-c", "echo $((BASH_VERSINFO * 100 + BASH_VERSINFO[1]))", NULL});
     const int64_t version = bash ? g_ascii_strtoll(bash, NULL, 10) : 0;
     if (version >= OLDEST_BASH)
         diagnose(found, HEALTH_GOOD, "bash", "version %" PRId64 ".%" PRId64, version / 100,

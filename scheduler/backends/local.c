@@ -19,7 +19,7 @@ static bool start_job(const struct submission *submission, unsigned element, GPt
     /* It waits for the file that names it: a job that no poll can find must do no work. */
     static const char gate[] = "until [[ -e $1 ]]; do ((SECONDS < 10)) || exit; sleep 0.01; done; "
                                "CAMPAIGN_ELEMENT=$3 exec bash \"$2\"";
-    const char *const argv[] = {"bash", "-c", gate, "job", path, submission->script_path,
+    const char *const argv[] = {"bash", "--norc", "-c", gate, "job", path, submission->script_path,
                                 number, NULL};
     GPid pid;
     if (!process_detach(

@@ -155,10 +155,11 @@ pid_t shell_start_stage(const struct worker *worker, const struct attempt *attem
 {
     const struct task *task = attempt->task;
     const bool is_first = stage == (task->scripts[STAGE_BEFORE] ? STAGE_BEFORE : STAGE_RUN);
-    /* Called just `bash`, it would search PATH for itself. */
+    /* Called just `bash`, it would search PATH for itself. Under sshd, it would read .bashrc
+     * in place of BASH_ENV. */
     const char *const words[] = {
-        worker->shell,      "-euo", "pipefail", "-c", "--", task->scripts[stage],
-        stage_names[stage], NULL};
+        worker->shell,        "--norc",           "-euo", "pipefail", "-c", "--",
+        task->scripts[stage], stage_names[stage], NULL};
     return spawn_for(worker, attempt, stage_names[stage],
                      (struct program){.words = words,
                                       .files = {STDIN_FILENO, out, err},
@@ -168,7 +169,7 @@ pid_t shell_start_stage(const struct worker *worker, const struct attempt *attem
 
 pid_t shell_start_stop_steps(const struct worker *worker, const struct attempt *attempt)
 {
-    const char *const words[] = {worker->shell, "-c",
+    const char *const words[] = {worker->shell, "--norc", "-c",
                                  "! declare -F stop_steps >/dev/null || stop_steps", NULL};
     return spawn_for(
         worker, attempt, "stop",

@@ -36,6 +36,12 @@ load ../backends/driver
     same "hello hello" "$(xargs <ranks)"
 }
 
+@test "a command that sshd starts gives its runs the batch script's functions" {
+    job_spec '' 'run: type -t launch >seen'
+    as_user env SSH_CLIENT='::1 1 22' SHLVL=0 campaign submit --wait
+    same function "$(<seen)"
+}
+
 @test "cancel ends the job, and submit takes its runs up again" {
     gated_spec '[1, 2]'
     campaign submit
