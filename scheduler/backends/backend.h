@@ -46,9 +46,10 @@ enum submit_outcome {
 };
 
 struct receipt {
-    GPtrArray *ids; /* of the jobs, if they were accepted */
-    char *cluster;  /* that took them, if the scheduler says */
-    char *words;    /* if they were not */
+    GPtrArray *ids;  /* of the jobs, if they were accepted */
+    char *cluster;   /* that took them, if the scheduler says */
+    char *words;     /* if they were not */
+    int64_t seconds; /* that were asked for in place of the script's; or 0 */
 };
 
 enum job_news {

@@ -13,9 +13,11 @@ static char *read_job_id(const char *line)
 
 enum submit_outcome cobalt_read_qsub(const struct reply *reply, char **id)
 {
+    /* Not the server's verdict, but what the client makes of any call that breaks off. */
+    static const char broken_call[] = "<Fault 20:";
     /* The call that adds the job fails in Python's own words; those before it do not. */
-    static const char *const in_doubt[] = {"[Errno", "timed out", "ProtocolError", "BadStatusLine",
-                                           NULL};
+    static const char *const in_doubt[] = {broken_call,     "[Errno",        "timed out",
+                                           "ProtocolError", "BadStatusLine", NULL};
     static const char *const may_clear[] = {"queue is draining", "queue is dead", NULL};
     g_autofree char *found = sole_job_id(reply->out, read_job_id);
     if (reply->status == 0)
@@ -25,9 +27,14 @@ enum submit_outcome cobalt_read_qsub(const struct reply *reply, char **id)
         || strstr(reply->err, "FATAL EXCEPTION"))
         return SUBMIT_UNKNOWN;
     if (strstr(reply->err, "component error: "))
-        return strstr(reply->err, "XMLRPC failure") ? SUBMIT_REFUSED : SUBMIT_DEFERRED;
+        return strstr(reply->err, "XMLRPC failure") && !strstr(reply->err, broken_call)
+                   ? SUBMIT_REFUSED
+                   : SUBMIT_DEFERRED;
     if (mentions_any(reply->err, in_doubt))
         return SUBMIT_UNKNOWN;
+    /* No address was found for it. */
+    if (strstr(reply->err, ":cn:queue-manager"))
+        return SUBMIT_DEFERRED;
     if (strstr(reply->err, "per user in the"))
         return SUBMIT_TOO_MANY;
     return mentions_any(reply->err, may_clear) ? SUBMIT_HINDERED : SUBMIT_REFUSED;

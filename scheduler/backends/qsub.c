@@ -116,6 +116,7 @@ static enum submit_outcome offer(const struct dialect *dialect, const struct sub
     }
     char *id = NULL;
     const enum submit_outcome outcome = dialect->read_qsub(reply, &id);
+    receipt->seconds = seconds;
     if (id)
         g_ptr_array_add(receipt->ids, id);
     else
@@ -184,7 +185,7 @@ bool qsub_cancel(const struct dialect *dialect, GPtrArray *jobs, const char *con
     if (!live->len)
         return true;
     SCOPED(reply) reply = qsub_call_on(live, (const char *const[]){"qdel", NULL}, error);
-    /* PBS's qdel can fail with a status of 0. */
+    /* A site's wrapper may lose the exit status. */
     return reply
            && ((reply->status == 0 && !strstr(reply->err, "qdel: ")
                 && !strstr(reply->err, "connect to"))

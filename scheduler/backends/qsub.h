@@ -5,7 +5,7 @@
 #include "scheduler/backends/backend.h"
 #include "scheduler/backends/replies.h"
 
-#define QSUB_UNTRIED "this back end has met only a stand-in, so try a small campaign first"
+#define QSUB_UNTRIED "this back end has not run at a real site, so try a small campaign first"
 
 struct queue {
     bool exists;

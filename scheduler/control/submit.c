@@ -73,8 +73,10 @@ static void note_accepted(const struct pass *pass, const struct pool *pool, int6
                           const struct receipt *receipt)
 {
     const GPtrArray *ids = receipt->ids;
-    SQL_RUN(pass->store, "UPDATE submission SET cluster = coalesce(?, cluster) WHERE id = ?",
-            receipt->cluster, submission);
+    SQL_RUN(
+        pass->store,
+        "UPDATE submission SET cluster = coalesce(?, cluster), seconds = max(seconds, ?) WHERE id = ?",
+        receipt->cluster, receipt->seconds, submission);
     for (unsigned i = 0; i < ids->len; i++)
         SQL_RUN(pass->store,
                 "UPDATE job SET scheduler_id = ?, state = 'queued', suspect_since = NULL"

@@ -109,6 +109,13 @@ one_run() {
     same "1 1" "$(calls_of qsub) $(<started)"
 }
 
+@test "a server that is away just for qsub blocks no run" {
+    one_run
+    wrap qsub 'once && touch ~/queue/away; trap "rm -f ~/queue/away" EXIT; real "$@"'
+    campaign submit --wait
+    same "2 ran" "$(calls_of qsub) $(<started)"
+}
+
 @test "a poll is one call for all jobs, and cancel one qdel that spares another job with their id" {
     job_spec 'max_jobs: 3' 'grid: {i: [1, 2, 3]}' 'run: "true"'
     touch ~/queue/stopped
@@ -194,6 +201,7 @@ one_run() {
     echo 30 >~/queue/shortest
     campaign submit --wait
     [[ $(grep ^qsub ~/queue/calls | tail -n 1) == *@(--time=30|-lwalltime=1800)" "* ]]
+    same 1800 "$(sql 'SELECT time_limit FROM jobs')"
 }
 
 @test "a job that can never start blocks its runs" {

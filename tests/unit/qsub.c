@@ -59,6 +59,9 @@ TEST(cobalt_tells_whether_a_job_may_exist_and_whether_to_wait)
          "system.validate_job: [Errno 111] Connection refused",
          "deferred"},
         {"1||component error: XMLRPC failure <Fault 1008: 'x'> in system.validate_job", "refused"},
+        {"1||component error: XMLRPC failure <Fault 20: '[Errno 111]'> in system.validate_job",
+         "deferred"},
+        {"1||<Fault 20: 'Server Failure'>", "unknown"},
         {"1||<Fault 1001: \"The limit of 9 node hours per user in the 'q' queue has been reached\">",
          "too many"},
         {"1||No such project\nFilter /etc/filter failed", "refused"});
