@@ -61,3 +61,14 @@ figure() {
             most == "" ? "" : "at most " most (value <= most ? ": met" : ": MISSED")
     }'
 }
+
+# cost LABEL COMMAND...: prints its CPU time and peak memory, without a line end.
+cost() {
+    measured '%U %S %M' "${@:2}" |
+        awk -v label="$1" '{ printf "%-56s %7.1f s of CPU %7.0f MB", label, $1 + $2, $3 * 1024 / 1e6 }'
+}
+
+# workers_have_left STATE_FOLDER COUNT: by their journals, as a command would read what they left.
+workers_have_left() {
+    [[ $(cat "$1"/jobs/*/*.journal 2>/dev/null | grep -c '"event":"bye"') == "$2" ]]
+}

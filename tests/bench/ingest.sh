@@ -6,10 +6,6 @@ source "${0%/*}/common.bash"
 
 readonly SCALE=${SCALE:-1}
 
-has_worked_off() {
-    [[ $(cat ingest.campaign/jobs/*/*.journal 2>/dev/null | grep -c '"event":"bye"') == 2 ]]
-}
-
 # prepare RUNS ROWS: a state folder whose runs have all ended, and none of which has been read.
 prepare() {
     rm -rf ingest.campaign unread
@@ -26,7 +22,7 @@ experiments:
     parse: table
 SPEC
     campaign submit ingest.yaml --scheduler local -j 2 --once >/dev/null 2>&1
-    until has_worked_off; do sleep 0.2; done
+    until workers_have_left ingest.campaign 2; do sleep 0.2; done
     cp -a ingest.campaign unread
 }
 

@@ -1,6 +1,8 @@
 #!/bin/bash
 # Time and size of figures of a million rows.
-set -euo pipefail
+
+# shellcheck source=tests/bench/common.bash
+source "${0%/*}/common.bash"
 
 cat >s.yaml <<'END'
 grid: {mode: [1, 2]}
@@ -15,8 +17,7 @@ END
 campaign submit s.yaml --scheduler local --wait
 
 measure() {
-    local TIMEFORMAT='%R s, of CPU %U + %S s'
-    printf '%-48s %s' "plot $*" "$({ time campaign plot -o figure.svg "$@"; } 2>&1)"
+    cost "plot $*" campaign plot -o figure.svg "$@"
     printf '%8s KiB of SVG\n' $(($(wc -c <figure.svg) / 1024))
 }
 

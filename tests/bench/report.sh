@@ -1,12 +1,13 @@
 #!/bin/bash
 # Time and size of the report of a million rows, of a million points, and of 10,000 hosts.
-set -euo pipefail
+
+# shellcheck source=tests/bench/common.bash
+source "${0%/*}/common.bash"
 
 # measure LABEL ARGUMENT...
 measure() {
-    local TIMEFORMAT='%R s' seconds
-    seconds=$({ time campaign report -o page.html "${@:2}" 2>/dev/null; } 2>&1)
-    printf '%-48s %10s %10d bytes\n' "$1" "$seconds" "$(wc -c <page.html)"
+    cost "$1" campaign report -o page.html "${@:2}"
+    printf '%8s KiB of HTML\n' $(($(wc -c <page.html) / 1024))
 }
 
 cat >rows.yaml <<'END'
