@@ -230,6 +230,13 @@ one_run() {
     has "$output" "$BACKEND has no host 'n09'"
 }
 
+@test "campaign batch makes each batch a job on its hosts" {
+    printf 'n%02d\n' 3 4 1 2 >mpi_hosts
+    write_script run_show 'echo "$1" $(cat "$MPI_HOSTS" "${PBS_NODEFILE-$COBALT_NODEFILE}")'
+    BATCH_SIZE=2 campaign batch --scheduler "$BACKEND" --time 1m --wait run_show NP
+    same $'2 n03 n04 n03 n04\n2 n01 n02 n01 n02' "$(cat tmp/nohup.{1,2}.out)"
+}
+
 @test "a job has the hosts that the scheduler gives, and launch shares the ranks among them" {
     job_spec '' 'nodes: 2' 'ranks_per_node: 2' 'grid: {word: hi}' 'run: |' \
         '  echo "$NODES $NP $HOSTS" $(<"$HOSTFILE") >seen' "  launch sh -c 'echo \$ON_HOST \$word >>ranks'"
