@@ -107,9 +107,8 @@ static bool has_other_hosts(const GPtrArray *hosts, const json_t *allocation, co
 /* NULL if its jobs can't be kept off any host. */
 static json_t *movable_allocation(struct store *store, int64_t pool)
 {
-    g_autoptr(json_t) allocation = NULL;
-    SQL_EACH (row, store, "SELECT allocation FROM pool WHERE id = ? AND NOT cannot_avoid", pool)
-        allocation = cursor_json(&row, 0);
+    g_autoptr(json_t) allocation =
+        SQL_JSON(store, "SELECT allocation FROM pool WHERE id = ? AND NOT cannot_avoid", pool);
     return allocation && allocation_can_avoid(allocation) ? g_steal_pointer(&allocation) : NULL;
 }
 
