@@ -138,12 +138,18 @@ unpack_static() {
     run -1 grep -E '\.so(\.[0-9]+)?"|ld\.so\.cache' opened
 }
 
-@test "one command builds the static archive's kernels with MPICH, and they run a campaign" {
+@test "the manual's steps build the static archive's kernels, here with MPICH, and they run a campaign" {
     unpack_static
-    env -u MAKEFLAGS make -C static -j "$(nproc)" MPICC=mpicc.mpich CFLAGS=-O0 WERROR=-Werror
-    same "$(ls build/libexec/campaign)" "$(ls static/libexec/campaign)"
-    has "$(readelf -d static/libexec/campaign/mpiload)" libmpich
-    write_script static/bin/mpirun 'exec mpirun.mpich "$@"'
-    run -0 "$SOURCE_ROOT/tests/demo" static
+    cd "$BATS_TEST_TMPDIR"
+    cp "$BATS_FILE_TMPDIR"/build/campaign-*-linux-*.tar.gz .
+    local steps
+    steps=$(sed -n '/^tar xf/,/^make/p' "$SOURCE_ROOT/docs/install.md")
+    MAKEFLAGS='' MPICC=mpicc.mpich CFLAGS=-O0 WERROR=-Werror eval "${steps//x86_64/$(uname -m)}"
+    cd "$(dirname "$(command -v campaign)")/.."
+    has "$PWD" "$BATS_TEST_TMPDIR"
+    same "$(ls "$BATS_FILE_TMPDIR/build/libexec/campaign")" "$(ls libexec/campaign)"
+    has "$(readelf -d libexec/campaign/mpiload)" libmpich
+    write_script bin/mpirun 'exec mpirun.mpich "$@"'
+    run -0 "$SOURCE_ROOT/tests/demo" .
     has "$output" "180 rows are in"
 }

@@ -70,3 +70,26 @@ install_clone() {
     install_clone
     check_load_crosses_nodes
 }
+
+@test "jobs that Slurm holds run after their installation has made way for another" {
+    install_source_archive
+    rm "$CLUSTER/home/bin/campaign"
+    install_static_archive
+    as_user cp -R ../static p
+    ln -sf "$PWD/p/bin/campaign" "$CLUSTER/home/bin"
+    # shellcheck disable=SC2016
+    wrap sbatch 'exec $real --hold "$@"'
+    campaign init load
+    campaign submit load.yaml --profile quick
+    local held jobs
+    jobs=$(sql 'SELECT job FROM jobs')
+    held=$(as_user squeue --noheader --format %F | sort -u | paste -sd ,)
+    rm -r p
+    ln -sf "$CLUSTER/home/source/bin/campaign" "$CLUSTER/home/bin"
+    rm "$CLUSTER/home/bin/sbatch"
+    as_user scontrol release "$held"
+    campaign resume --wait
+    runs_are 'done' 8
+    same "$jobs" "$(sql 'SELECT job FROM jobs')"
+    same 181 "$(campaign export | wc -l)"
+}
