@@ -5,6 +5,8 @@ load setup
 
 @test "each fuzz target's properties hold for its seeds" {
     local seeds
+    # The Makefile knows a target by its seeds.
+    same "$(basename -s .c "$SOURCE_ROOT"/tests/fuzz/targets/*.c)" "$(ls "$SOURCE_ROOT/tests/fuzz/seeds")"
     for seeds in "$SOURCE_ROOT"/tests/fuzz/seeds/*; do
         "$CAMPAIGN_BUILD/fuzzers/${seeds##*/}" "$seeds"/*
     done

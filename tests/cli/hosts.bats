@@ -75,6 +75,7 @@ END
     faulty FAULT_AT=9999 FAULT_TRACE="$PWD/writes" campaign status --dir whole
     expected=$(sql --dir whole "$query")
     same 2 "$(grep -o ,1,waiting <<<"$expected" | wc -l)"
+    [[ -s writes ]]
     # A commit has six writes, so this lands in each commit, and at each of its writes in turn.
     for n in $(seq 1 5 "$(wc -l <writes)"); do
         cp -a s.campaign killed

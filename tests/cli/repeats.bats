@@ -145,9 +145,7 @@ EOF
         'repeats: {max: 9, metric: run_seconds}' 'hosts: {list: "a,b", isolate: true}'
 }
 
-# A commit has six writes, so every thirteenth meets each of them in turn.
 kill_decision() {
-    (($1 % 13 == 0)) || return 0
     export EXECUTED=$2.executed
     run -137 faulty FAULT=kill FAULT_AT="$1" campaign submit --once --dir "$2"
     campaign submit --wait --dir "$2"
@@ -159,7 +157,8 @@ kill_decision() {
     write_noisy 'min: 2, max: 4' 'grid: {noise: 100}' 'job: {runs_per_job: 2}'
     campaign submit --once
     eventually workers_have_left 1
-    at_each_write kill_decision campaign submit --once
+    # A commit has six writes, so every thirteenth meets each of them in turn.
+    STRIDE=13 at_each_write kill_decision campaign submit --once
 }
 
 @test "blocks of many runs keep them in turn: every point once, and then every point again" {

@@ -209,9 +209,9 @@ kill_pass() {
     done
 }
 
-# A commit has six writes, so every seventh meets each of them in turn. The last need no room.
 fill_disk() {
-    (($1 % 7 == 0 && $1 < $(wc -l <writes) - 6)) || return 0
+    # The last writes need no room.
+    (($1 < $(wc -l <writes) - 6)) || return 0
     export EXECUTED=$2.executed
     run -3 faulty FAULT=full FAULT_AT="$1" campaign submit --once --dir "$2"
     has "$output" "the disk is full"
@@ -220,7 +220,8 @@ fill_disk() {
 
 @test "a disk that fills in the middle of a pass gives status 3, and loses nothing" {
     prepare_busy_pass
-    at_each_write fill_disk campaign submit --once
+    # A commit has six writes, so every seventh meets each of them in turn.
+    STRIDE=7 at_each_write fill_disk campaign submit --once
 }
 
 @test "a controller with nothing to do adds nothing to the journal" {

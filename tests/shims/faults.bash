@@ -11,14 +11,15 @@ EOF
 }
 
 # at_each_write FUNCTION COMMAND...: runs the command on a copy of s.campaign, to count its durable
-# writes, then calls `FUNCTION N FOLDER` for each with a fresh copy, several at a time. The slower
-# sanitized build takes every third.
+# writes, then calls `FUNCTION N FOLDER` for each with a fresh copy, several at a time. With $STRIDE,
+# only for every so many. The slower sanitized build takes a third of those.
 at_each_write() {
-    local n lane lanes=() failed=0 step=1
-    ! is_sanitized || step=3
+    local n lane lanes=() failed=0 step=${STRIDE:-1}
+    ! is_sanitized || step=$((3 * step))
     build_faulty "$HOME/bin"
     cp -a s.campaign count
     EXECUTED=/dev/null faulty FAULT_AT=9999 FAULT_TRACE="$PWD/writes" "${@:2}" --dir count
+    (($(wc -l <writes) >= step))
     for lane in 1 2 3 4 5 6; do
         for n in $(seq $((lane * step)) $((6 * step)) "$(wc -l <writes)"); do
             cp -a s.campaign "$n"
