@@ -74,6 +74,10 @@ caveats() {
     campaign status --json | jq -r '.caveats[]'
 }
 
+has_no_caveat() {
+    same '[]' "$(campaign status --json | jq -c .caveats)"
+}
+
 # verdicts [COLUMNS [OPTION]]: "n1,bad n2,good ..."
 verdicts() {
     campaign hosts --format csv "${@:2}" 2>/dev/null | tail -n +2 | cut -d , -f "${1:-2,3}" | paste -sd ' '

@@ -194,7 +194,7 @@ EOF
     runs_are cancelled 2
     same 1 "$(cat started)"
     eventually has_no_controller s.campaign
-    lacks "$(sql 'SELECT outcome FROM attempts')" interrupted
+    same 0 "$(sql "SELECT count(*) FROM attempts WHERE outcome = 'interrupted'")"
 }
 
 @test "an edit while runs are unfinished gives them all the new spec" {

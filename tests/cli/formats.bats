@@ -130,7 +130,8 @@ cell_of() {
     run -1 campaign submit s.yaml --wait
     same 'rejected' "$(sql 'SELECT outcome FROM attempts')"
     has "$(sql 'SELECT detail FROM attempts')" 'line 3: the residual check failed'
-    lacks "$(campaign export)" WR11C2R4
+    run -0 campaign export
+    lacks "$output" WR11C2R4
     has "$(campaign export --failed)" '99.5,FAILED,1800'
 }
 

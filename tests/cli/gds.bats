@@ -64,7 +64,8 @@ planned() {
     same "468 sweep" "$(planned --set cross_socket=on)"
     same "20 sweep" "$(planned --profile quick)"
     same "1 populate 390 sweep" "$(planned --set populate=on)"
-    lacks "$(campaign plan gds.yaml 2>&1)" warning
+    run -0 campaign plan gds.yaml
+    lacks "$output" warning
 }
 
 @test "threads and file size follow the I/O size" {
@@ -147,13 +148,13 @@ $(for op in 0 1; do
     for edit in s/READ/WRITE/ s/GPUD/CPU_GPU/ 's/Threads: 96/Threads: 95/'; do
         GDSIO_EDIT=$edit run -1 submit "${ONE_RUN[@]}" --set transfer=direct
         has "$output" check
-        same "" "$(exported transfer)"
+        same '[]' "$(campaign export --format json)"
     done
 }
 
 @test "nothing is measured after a populate that verified nothing" {
     machine 0
-    GDSIO_EDIT=/READ/d run submit "${ONE_RUN[@]}" --set transfer=direct --set populate=on --set populate_x=1
+    GDSIO_EDIT=/READ/d run -1 submit "${ONE_RUN[@]}" --set transfer=direct --set populate=on --set populate_x=1
     runs_are failed 1
     runs_are blocked 1
     same "-s 4096M -V -I 1 -x 1 -i 1M -D m/0/GPU0/gds -w 128 -d 0 -n 0" "$(sort -u gdsio.calls)"
@@ -182,5 +183,5 @@ $(for op in 0 1; do
     truncate -s 2M m/0/GPU0/gds/gdsio.{0,1}
     run -1 submit "${SMALL[@]}" --set op=read
     has "$output" dataset_total_kib
-    same "" "$(exported op)"
+    same '[]' "$(campaign export --format json)"
 }

@@ -20,10 +20,6 @@ names_are() {
     same "$2" "$(campaign hosts --good 2>/dev/null | xargs)"
 }
 
-ran_nothing_twice() {
-    same '' "$(cut -d' ' -f1 ledger | sort | uniq -d)"
-}
-
 # write_pairs CONDITION: a row for each pair, which is slow where the awk condition holds.
 write_pairs() {
     cat >pairs.awk <<END
@@ -151,7 +147,7 @@ END
     sed -i 's/batch: 2/&, isolate: true/' s.yaml
     run -1 campaign submit --wait
     same 'n1,bad n2,good n3,good n4,good n5,untested' "$(verdicts)"
-    ran_nothing_twice
+    ran_nothing_twice ledger
 }
 
 @test "a second submit leaves running retests alone, cancel ends them, and submit takes them up" {

@@ -172,6 +172,7 @@ EOF
     has "$output" 'holds imported logs'
     campaign resume --wait --keep-going
     run ! sqlite3 s.campaign/results.db "UPDATE run SET state = 'waiting'"
+    has "$output" 'constraint failed'
     [[ ! -e ledger ]]
     campaign submit --wait
     same 2 "$(wc -l <ledger)"

@@ -28,7 +28,7 @@ check_back_to_back() {
     write_pairs 'grid: {cc: [gcc, icc, xlc], n: [1, 2, 3, 4]}' 'repeats: 5' 'job: {slots: 2}'
     campaign submit --wait -j 3
     check_back_to_back 20 3
-    same "" "$(caveats)"
+    has_no_caveat
     sort -s -k2,2 starts | cut -d' ' -f2,3 >first
     same 'gcc icc xlc' "$(awk 'NR % 3 == 1 {print $2}' first | sort -u | xargs)"
     rm -r starts s.campaign
@@ -49,7 +49,7 @@ check_back_to_back() {
     write_pairs 'grid: {cc: [gcc, icc]}' 'repeats: 2' 'hosts: {list: "a,b,c,d", batch: 2}'
     campaign submit --wait
     check_back_to_back 4 2
-    same "" "$(caveats)"
+    has_no_caveat
 }
 
 @test "values that would need different jobs are refused, with the way out" {
@@ -114,7 +114,7 @@ write_builds() {
     echo new >icc.bin
     campaign submit --wait --rerun
     check_back_to_back 2 2
-    same "" "$(caveats)"
+    has_no_caveat
 }
 
 @test "an input that changes in the queue keeps the whole group from starting" {
@@ -142,7 +142,7 @@ write_builds() {
     rm starts
     campaign retry --split --wait
     check_back_to_back 1 2
-    same "" "$(caveats)"
+    has_no_caveat
 }
 
 @test "redoing one member redoes its group, but a new value leaves done runs alone" {

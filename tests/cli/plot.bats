@@ -84,7 +84,8 @@ words() {
     same 'bench-1.svg bench-2.svg' "$(cd all && echo *)"
     has "$(words)" First
     has "$(words)" Second
-    lacks "$(words --figure bench-2)" First
+    run -0 words --figure bench-2
+    lacks "$output" First
     run -2 campaign plot --figure bench-3
     has "$output" "unknown figure 'bench-3'"
     run -2 campaign plot --y w
@@ -114,7 +115,8 @@ words() {
     ((60 >= $(COLUMNS=60 campaign plot | wc -L)))
     run -2 campaign plot -o a.jpg
     has "$output" "can't tell a format from 'a.jpg'"
-    lacks "$(words --bare 2>notes)" against
+    words --bare >bare 2>notes
+    lacks "$(<bare)" against
     has "$(<notes)" 'One run for each point'
 }
 

@@ -23,10 +23,6 @@ settling() {
     sql 'SELECT runs, state FROM settling' "$@"
 }
 
-check_none_ran_twice() {
-    same "" "$(sort "${EXECUTED:-executed}" | uniq -d)"
-}
-
 @test "only noisy points get further repeats, in the same job, and those that never settle are named" {
     write_noisy 'min: 3, max: 14, within: 2%' 'grid: {noise: [0, 20, 300]}' 'time: 1h'
     run -0 campaign plan
@@ -36,7 +32,7 @@ check_none_ran_twice() {
     has "$output" "never settled"
     same '3,settled 8,settled 14,unsettled' "$(settling)"
     same 1 "$(sql 'SELECT count(*) FROM jobs')"
-    check_none_ran_twice
+    ran_nothing_twice executed
     has "$(campaign status)" "s: 'v' never settled within 2% at 1 point; raise 'max' or 'within', and submit again
   noise=300: +/-18% from 14 results"
     same "$(campaign summary --format jsonl | jq '(.ci_high - .mean) / .mean * 1e6 | round' | xargs)" \
@@ -44,7 +40,8 @@ check_none_ran_twice() {
 
     run -0 campaign submit --wait
     has "$output" "nothing new"
-    lacks "$(campaign plan)" further
+    run -0 campaign plan
+    lacks "$output" further
     campaign export >before
     campaign doctor --rebuild
     campaign resume --wait
@@ -66,11 +63,11 @@ check_none_ran_twice() {
     same '3,settled 4,unsettled' "$(settling)"
     campaign submit --wait --set most=30 --set within=1.5%
     same '3,settled 11,settled' "$(settling)"
-    check_none_ran_twice
+    ran_nothing_twice executed
     sed -i 's/^repeats:.*/repeats: 11/' s.yaml
     run -0 campaign submit --wait
     has "$output" "8 new runs of 22"
-    same "" "$(settling)"
+    same 0 "$(sql 'SELECT count(*) FROM settling')"
 }
 
 @test "a looser within takes back the repeats that have not begun, and cancel stops further ones" {

@@ -110,13 +110,13 @@ run: |
   for a in {1..5}; do for ((b = a + 1; b <= 6; b++)); do echo "n$a n$b $((a * b == 30 ? 40 : 100))"; done; done
 parse: {format: table, keys: [a, b]}
 EOF
-    run campaign submit scan.yaml --wait
+    campaign submit scan.yaml --wait
     campaign report scan.yaml -o scan.html
 
     mkdir logs
     printf 't\n4\n' >logs/8.txt
     echo 'not a table' >logs/16.txt
-    run campaign import logs --parse table --match '{n}.txt'
+    run -1 campaign import logs --parse table --match '{n}.txt'
     campaign report imported.campaign -o logs.html
 
     write_gated_spec '[1, 2]'

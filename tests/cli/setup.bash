@@ -22,6 +22,11 @@ setup() {
     cd "$HOME/work" || return
 }
 
+# ran_nothing_twice FILE: in which each start is a line that begins with a word for its run.
+ran_nothing_twice() {
+    [[ -s $1 ]] && same '' "$(cut -d ' ' -f 1 "$1" | sort | uniq -d)"
+}
+
 has_no_controller() {
     [[ ! -d $1/controller || $(campaign status --json --dir "$1" 2>/dev/null) != *'"controller": true'* ]]
 }

@@ -49,7 +49,8 @@ with_setting() {
     wrap scancel '$real --user tester; $real "$@" || { echo $? >status; exit 1; }'
     run -0 campaign cancel
     same 1 "$(<status)"
-    lacks "$(campaign status)" "does not answer"
+    run -0 campaign status
+    lacks "$output" "does not answer"
 }
 
 @test "show asks the job's own cluster what its ranks used" {

@@ -21,7 +21,7 @@ write_pairs() {
         'job: {time: 6m, max_jobs: 1, poll: 1s}'
     campaign submit --wait
     same '2 2' "$(sql 'SELECT count(*) FROM attempts GROUP BY job')"
-    same "" "$(caveats)"
+    has_no_caveat
 }
 
 @test "a group that can't fit the partition is refused, though each run would" {

@@ -38,7 +38,8 @@ setup() {
 }
 
 queue_is_empty() {
-    [[ -z $(as_user squeue --noheader) ]]
+    local jobs
+    jobs=$(as_user squeue --noheader) && [[ -z $jobs ]]
 }
 
 nothing_is_left() {
