@@ -249,7 +249,7 @@ ssize_t pwrite(int file, const void *data, size_t size, off_t offset)
     return syscall(SYS_pwrite64, file, data, size, offset);
 }
 END
-    taskset -pc 0 "$BASHPID"
+    keep_to_one_cpu
     populate --numa 0 2>policies
     same "policy 2, mask 1" "$(sort -u policies)"
     every_row "cpus == $(numactl -N 0 nproc)"
@@ -258,7 +258,7 @@ END
 
 @test "threads that are bound to fewer CPUs than the host has draw a warning" {
     (($(nproc) > 1)) || skip "needs two CPUs"
-    taskset -pc 0 "$BASHPID"
+    keep_to_one_cpu
     populate --threads 2 2>err
     has "$(<err)" "warning: 2 threads were bound to 1 of the host's CPUs"
     every_row 'cpus == 1'

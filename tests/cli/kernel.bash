@@ -21,7 +21,12 @@ use_kernel() {
 kernel() {
     local launcher=(mpirun --quiet --oversubscribe --bind-to none -n "$1")
     (($1 > 1)) || launcher=()
-    timeout 60 "${launcher[@]}" env LD_PRELOAD="${PRELOAD-}" "$KERNEL" "${@:2}" </dev/null
+    timeout 120 "${launcher[@]}" env LD_PRELOAD="${PRELOAD-}" "$KERNEL" "${@:2}" </dev/null
+}
+
+# For the rest of the test. The machine may withhold any given CPU.
+keep_to_one_cpu() {
+    taskset -pc "$(taskset -pc $$ | grep -o '[0-9]*$')" "$BASHPID"
 }
 
 # Builds the C on standard input into $PRELOAD.

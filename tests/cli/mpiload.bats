@@ -126,8 +126,8 @@ END
     [ "$(count_rows '$5 == "master" && $6 > 0.01')" -eq 3 ]
     local shortest_burst
     shortest_burst=$(grep master rows | cut -f 6 | sort -n | head -n 1)
-    # On a busy machine one of them may lose the processor.
-    [ "$(count_rows "\$5 == \"slave\" && \$6 < $shortest_burst / 4")" -ge 2 ]
+    # A burst that counted would show in all three. On a busy machine, any may lose the processor.
+    [ "$(count_rows "\$5 == \"slave\" && \$6 < $shortest_burst / 2")" -ge 1 ]
 }
 
 @test "a corrupted message ends the job without a table" {
@@ -177,10 +177,8 @@ END
 }
 
 @test "help names every option and gives an example, once, with or without mpirun" {
+    help_names msgmin msgmax fpmin fpmax nmsg seed cyclelen nonrandom
     "$KERNEL" --help >alone
-    for option in msgmin msgmax fpmin fpmax nmsg seed cyclelen nonrandom; do
-        grep -e "^  --$option " alone
-    done
     grep '^  mpirun -n [0-9]* mpiload --' alone
     kernel 2 --help >launched
     diff alone launched

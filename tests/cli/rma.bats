@@ -2,28 +2,20 @@
 # The rma-ring kernel under mpirun on this machine, and the rma campaign.
 
 load setup
+load kernel
 load ../rma/common
-
-RING=$CAMPAIGN_BUILD/libexec/campaign/rma-ring
-# Open MPI leaks, and some tests preload a library ahead of the sanitizer's.
-export ASAN_OPTIONS=${ASAN_OPTIONS:+$ASAN_OPTIONS:}detect_leaks=0:verify_asan_link_order=0
-
-# Leaves out the search for network hardware, and mpirun's pause after a rank that fails.
-launch() {
-    timeout 120 mpirun --allow-run-as-root --oversubscribe --bind-to none --mca pml ob1 \
-        --mca btl self,vader --mca odls_base_sigkill_timeout 0 "$@" </dev/null >out
-}
 
 # ring RANKS ARGUMENTS...
 ring() {
-    launch -n "$1" "$RING" "${@:2}"
+    use_kernel rma-ring
+    kernel "$@" >out
 }
 
 # damaged KIND ARGUMENTS...
 damaged() {
     local library=$BATS_FILE_TMPDIR/damage.so
     [[ -e $library ]] || build_damage "$library"
-    launch -n 2 -x LD_PRELOAD="$library" -x DAMAGE="$1" "$RING" "${@:2}"
+    PRELOAD=$library DAMAGE=$1 ring 2 "${@:2}"
 }
 
 lanes() {
@@ -32,13 +24,6 @@ lanes() {
         -fno-sanitize-recover=all -o "$program" tests/rma/lanes.c kernels/common/clock.c \
         kernels/rma-ring/{link,checksum}.c)
     "$program" "$1"
-}
-
-# refuses RANKS MESSAGE ARGUMENTS...
-refuses() {
-    run -2 ring "$1" "${@:3}"
-    same "rma-ring: $2" "$(grep '^rma-ring: ' <<<"$output")"
-    same '' "$(<out)"
 }
 
 # runs_at MAX_RANKS
@@ -99,11 +84,13 @@ runs_at() {
 }
 
 @test "on one core a safe sender waits, and a raw one laps its receiver, who counts the gap" {
-    local one_core=(--mca mpi_yield_when_idle 0 -n 2 taskset -c "$(taskset -cp $$ | grep -o '[0-9]*$')")
-    launch "${one_core[@]}" "$RING" soak --mode safe --messages 200 --depth 2
+    use_kernel rma-ring
+    keep_to_one_cpu
+    export OMPI_MCA_mpi_yield_when_idle=0
+    kernel 2 soak --mode safe --messages 200 --depth 2 >out
     (($(rows_where 'c["waiting"] > 0 && c["max_lag"] > 0') > 0))
     for path in '' --puts; do
-        launch "${one_core[@]}" "$RING" soak --mode raw --messages 5000 --depth 2 $path
+        kernel 2 soak --mode raw --messages 5000 --depth 2 $path >out
         accounted_for_all 2 5000
         (($(rows_where 'c["lost"] > 0 && c["max_lag"] > 2') > 0))
     done
@@ -142,20 +129,19 @@ runs_at() {
 }
 
 @test "a bad command, option or rank count is refused, once" {
-    refuses 2 "the first argument must be compare or soak; see --help" --depth 4
-    refuses 2 "unknown option '--pace'; see --help" compare --pace 5
-    refuses 2 "--mode takes safe or raw, not 'fast'" soak --mode fast
-    refuses 2 "--depth must be from 1 to 4096, not 0" soak --depth 0
-    refuses 2 "a rank's rings would take more than 4 GiB; lower --depth or --payload" soak --payload 1GiB
-    refuses 1 "needs at least 2 ranks; start it with mpirun -n 2 or srun -n 2" soak
-    refuses 3 "compare --noise needs at least 4 ranks, not 3: 0 and 1 make none" compare --noise 64
+    use_kernel rma-ring
+    fails 2 "the first argument must be compare or soak; see --help" 2 --depth 4
+    fails 2 "unknown option '--pace'; see --help" 2 compare --pace 5
+    fails 2 "--mode takes safe or raw, not 'fast'" 2 soak --mode fast
+    fails 2 "--depth must be from 1 to 4096, not 0" 2 soak --depth 0
+    fails 2 "a rank's rings would take more than 4 GiB; lower --depth or --payload" 2 soak --payload 1GiB
+    fails 2 "needs at least 2 ranks; start it with mpirun -n 2 or srun -n 2" 1 soak
+    fails 2 "compare --noise needs at least 4 ranks, not 3: 0 and 1 make none" 3 compare --noise 64
 }
 
-@test "help names every option, without mpirun" {
-    run -0 "$RING" --help
-    for option in messages depth noise puts checksum repeats mode payload pace; do
-        has "$output" $'\n'"  --$option "
-    done
+@test "the help and the manual name every option of rma-ring" {
+    use_kernel rma-ring
+    help_names messages depth noise puts checksum repeats mode payload pace
 }
 
 @test "the rma campaign has 212 runs, and follows max_ranks" {
@@ -169,11 +155,14 @@ runs_at() {
 }
 
 @test "the quick profile passes without a scheduler" {
+    ignore_mpi_leaks
     check_quick_profile
     same shared "$(sql 'SELECT path FROM results_loss UNION SELECT path FROM results_scale')"
 }
 
 @test "a corrupt slot fails a run of the campaign for good" {
+    ignore_mpi_leaks
+    ASAN_OPTIONS+=:verify_asan_link_order=0
     build_damage damage.so
     campaign init rma
     sed -i "s|launch rma-ring|launch -x DAMAGE=shared -x LD_PRELOAD=$PWD/damage.so rma-ring|" rma.yaml
