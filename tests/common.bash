@@ -126,7 +126,7 @@ is_sanitized() {
     grep -q __asan_init "$CAMPAIGN_BUILD/bin/campaign"
 }
 
-# Open MPI leaks, which is no fault of the programs under test.
-ignore_mpi_leaks() {
+# Open MPI leaks, and LeakSanitizer can't work under strace.
+ignore_leaks() {
     export ASAN_OPTIONS=${ASAN_OPTIONS:+$ASAN_OPTIONS:}detect_leaks=0
 }

@@ -199,8 +199,7 @@ EOF
 }
 
 @test "launch takes further options, as words that are never code, or another launcher" {
-    printf '#!/bin/bash\nprintf "[%%s]" "$@"\n' >"$HOME/bin/mpirun"
-    chmod +x "$HOME/bin/mpirun"
+    write_script ~/bin/mpirun 'printf "[%s]" "$@"'
     cat >s.yaml <<'EOF'
 vars: {bind: core, fabric: 'a;b'}
 ranks: 2

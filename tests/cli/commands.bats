@@ -38,7 +38,7 @@ id_of() {
 
 @test "every command has help with examples" {
     local command commands
-    commands=$(campaign --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p' | xargs)
+    commands=$(command_names | xargs)
     has "$commands" 'init plan submit'
     for command in $commands; do
         run -0 --separate-stderr campaign "$command" --help

@@ -77,7 +77,7 @@ completes_in() {
 
 @test "completion knows every command, and the options of each" {
     local commands command
-    commands=$(campaign --help | grep -oP '^  \K[a-z]+(?= +[A-Z])' | LC_ALL=C sort)
+    commands=$(command_names | LC_ALL=C sort)
     offers "nothing $(paste -sd ' ' <<<"$commands")" 'help '
     # One function lists the options of all, and the sanitizers make each start costly.
     ! is_sanitized || commands='submit plot batch schema'
@@ -135,7 +135,7 @@ completes_in() {
 @test "completion says nothing of faults, starts no process and writes nothing" {
     write_sweep
     campaign submit --tag before --wait
-    ASAN_OPTIONS=detect_leaks=0 strace -f -o ~/trace -e trace=%file,%process,%network \
+    ASAN_OPTIONS=${ASAN_OPTIONS-}:detect_leaks=0 strace -f -o ~/trace -e trace=%file,%process,%network \
         campaign --complete 'campaign status --tag ' '' | grep -x before
     same '' "$(tail -n +2 ~/trace | grep -E 'exec|clone|fork|socket|O_WRONLY|O_RDWR|mkdir|rename|link\(' | grep -v readlink)"
     echo damaged >sweep.campaign/results.db

@@ -4,8 +4,6 @@
 
 load setup
 
-SAMPLES=$SOURCE_ROOT/../shared/outputs
-
 # refused WORDS LINE...: a format file of those lines stops `plan`.
 refused() {
     printf '%s\n' "${@:2}" >f.yaml
@@ -41,7 +39,7 @@ EOF
 }
 
 @test "the public samples of mpstat and margo give their known values and faults" {
-    [[ -d $SAMPLES ]] || skip 'no public samples'
+    use_public_samples
     ln -s "$SAMPLES" samples
     spec 'attempts: 1' 'run: cat samples/$file' 'experiments:' \
         '  mpstat: {parse: mpstat, grid: {file: [mpstat/centos7-12h.txt, mpstat/centos7-A-2-5.txt, mpstat/pkb.json, mpstat/ubuntu18-A.txt]}}' \
@@ -81,7 +79,7 @@ cell_of() {
 }
 
 @test "every known fact of the public samples is found, and the failed ones are refused with their cause" {
-    [[ -d $SAMPLES ]] || skip 'no public samples'
+    use_public_samples
     local -A causes=(
         [fio/vc-verify-error.txt]='line 1: the data did not verify'
         [fio/vc-with-error.txt]='line 1: a job failed'

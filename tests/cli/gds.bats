@@ -54,10 +54,6 @@ mapping() {
     sed -E 's/^.* -i 1024K //; s|-D m/([^ ]+)/gds -w 96 -d |\1:|g; s/ -n /:/g' gdsio.calls
 }
 
-planned() {
-    campaign plan gds.yaml --list "$@" | tail -n +2 | cut -d, -f1 | uniq -c | xargs
-}
-
 @test "gds has 390 runs, 468 across sockets and 20 when quick, and populate comes on top" {
     campaign init gds
     same "390 sweep" "$(planned)"

@@ -33,8 +33,8 @@ hosts_of() {
 }
 
 @test "other people's host files are read" {
-    local folder=$SOURCE_ROOT/../shared/outputs/hosts
-    [[ -d $folder ]] || skip "no public samples"
+    use_public_samples
+    local folder=$SAMPLES/hosts
     same "$(echo machine-n{01..31} | tr ' ' ,)" "$(hosts_of "$folder/mpich-colon.txt")"
     same HDF-1,HDF-2 "$(hosts_of "$folder/mpich-colon4.txt")"
     same hostname1,hostname2,hostname3,hostname4 "$(hosts_of "$folder/opa-mpi_hosts.txt")"

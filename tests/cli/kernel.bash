@@ -12,7 +12,7 @@ use_kernel() {
     export OMPI_MCA_odls_base_sigkill_timeout=0
     # A lone process then starts no daemon.
     export OMPI_MCA_ess_singleton_isolated=1
-    ignore_mpi_leaks
+    ignore_leaks
     # Some tests preload a library ahead of the sanitizer's.
     ASAN_OPTIONS+=:verify_asan_link_order=0
 }

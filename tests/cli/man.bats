@@ -13,19 +13,16 @@ part() {
     sed -n "/^$2\$/,/^[A-Z ]\\+\$/p" <<<"$1"
 }
 
-commands() {
-    campaign --help | grep -oP '^  \K[a-z]+(?= +[A-Z])'
-}
-
 @test "mandoc finds no fault in the pages, and no Markdown is left in them" {
     mandoc -T lint -W warning "$CAMPAIGN_BUILD"/share/man/man?/*
     run -1 grep -E '\]\(|\*\*|`|^\| ' "$CAMPAIGN_BUILD"/share/man/man?/*
 }
 
 @test "each command has a page, with its options, its exit statuses and an example" {
-    local command page overview
+    local command commands page overview
+    commands=$(command_names)
     overview=$(shown campaign 1)
-    for command in $(commands); do
+    for command in $commands; do
         page=$(shown "campaign-$command" 1)
         has "$page" $'\n'"campaign-$command - "
         same "$(campaign "$command" --help | grep -oP '^  \K(-., )?--\S+')" \
@@ -40,7 +37,7 @@ commands() {
 
 @test "every line of the docs' examples is shown as it must be typed" {
     local name pages
-    pages=$(shown campaign 1; shown campaign-spec 5; for name in $(commands); do shown "campaign-$name" 1; done)
+    pages=$(shown campaign 1; shown campaign-spec 5; for name in $(command_names); do shown "campaign-$name" 1; done)
     awk '/^```/ { inside = !inside; next } inside' "$SOURCE_ROOT"/docs/{commands,spec}.md | sed 's/^ *//' >lines
     [[ -s lines ]]
     same '' "$(grep -vxFf <(echo "$pages") lines)"
@@ -48,7 +45,7 @@ commands() {
 
 @test "the shared options are listed with the commands that take them" {
     local options listed option command takers count=0
-    commands >~/commands
+    command_names >~/commands
     for command in $(<~/commands); do
         part "$(shown "campaign-$command" 1)" OPTIONS | grep -oP '^(-., )?\K--[a-z-]+' >"$command.options"
     done

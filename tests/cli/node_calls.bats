@@ -5,15 +5,13 @@
 load setup
 load ../node_calls
 
-# LeakSanitizer can't work under strace.
-export ASAN_OPTIONS=${ASAN_OPTIONS:+$ASAN_OPTIONS:}detect_leaks=0
+ignore_leaks
 
 has_trace_ended() {
     grep -q ' total$' trace
 }
 
 @test "a plain run costs the shared file system one look-up, and RUN_DIR a few more" {
-    PATH=$PWD/tools:$PATH
     cat >s.yaml <<EOF
 grid: {i: {from: 1, to: 20}}
 $(tracing_prologue)

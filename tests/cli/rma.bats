@@ -28,7 +28,7 @@ lanes() {
 
 # runs_at MAX_RANKS
 runs_at() {
-    campaign plan rma.yaml --set "max_ranks=$1" --list | tail -n +2 | cut -d, -f1 | uniq -c | xargs
+    planned --set "max_ranks=$1"
 }
 
 @test "the processor's and the table's CRC32C agree, and give the standard check value" {
@@ -155,13 +155,13 @@ runs_at() {
 }
 
 @test "the quick profile passes without a scheduler" {
-    ignore_mpi_leaks
+    ignore_leaks
     check_quick_profile
     same shared "$(sql 'SELECT path FROM results_loss UNION SELECT path FROM results_scale')"
 }
 
 @test "a corrupt slot fails a run of the campaign for good" {
-    ignore_mpi_leaks
+    ignore_leaks
     ASAN_OPTIONS+=:verify_asan_link_order=0
     build_damage damage.so
     campaign init rma

@@ -8,7 +8,7 @@ setup_file() {
     export PLAIN_PATH=$BATS_RUN_TMPDIR/path
     if mkdir "$PLAIN_PATH" 2>/dev/null; then
         find /usr/bin/ -mindepth 1 -maxdepth 1 -regextype posix-extended \
-            ! -regex '.*/(sbatch|srun|salloc|squeue|sacct|scancel|scontrol|sinfo|qsub|bsub)' \
+            ! -regex '.*/(sbatch|srun|salloc|squeue|sacct|sacctmgr|scancel|scontrol|sinfo|qsub|bsub)' \
             -exec ln -s -t "$PLAIN_PATH" {} +
         ln -sf -t "$PLAIN_PATH" "$(command -v mpirun)" "$(command -v jq)"
     fi
@@ -20,6 +20,21 @@ setup() {
     mkdir -p "$HOME/bin" "$HOME/work"
     PATH=$HOME/bin:$CAMPAIGN_BUILD/bin:$PLAIN_PATH:$BATS_LIBEXEC
     cd "$HOME/work" || return
+}
+
+# Other people's output is not kept in the repository.
+use_public_samples() {
+    SAMPLES=$SOURCE_ROOT/../shared/outputs
+    [[ -d $SAMPLES ]] || skip 'no public samples'
+}
+
+command_names() {
+    campaign --help | grep -oP '^  \K[a-z]+(?= +[A-Z])'
+}
+
+# planned OPTION...: "COUNT EXPERIMENT ...", of the runs that `plan` lists.
+planned() {
+    campaign plan --list "$@" | tail -n +2 | cut -d, -f1 | uniq -c | xargs
 }
 
 # ran_nothing_twice FILE: in which each start is a line that begins with a word for its run.

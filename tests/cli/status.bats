@@ -3,8 +3,7 @@
 
 load setup
 
-# LeakSanitizer can't work under strace.
-export ASAN_OPTIONS=${ASAN_OPTIONS:+$ASAN_OPTIONS:}detect_leaks=0
+ignore_leaks
 
 # cancelled_runs COUNT: a store in which nothing is left to do.
 cancelled_runs() {

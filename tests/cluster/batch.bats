@@ -25,7 +25,7 @@ has_no_rank() {
 }
 
 @test "without a scheduler, batches run at once on their own hosts, with the run's variables and the kernels" {
-    ignore_mpi_leaks
+    ignore_leaks
     cat >s.yaml <<'END'
 hosts: {list: 'n[01-04]', batch: 2}
 grid: {word: ["it's $$5"]}

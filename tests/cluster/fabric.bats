@@ -11,7 +11,7 @@ setup_file() {
 # A small message needs the cores only for a moment, and the tolerances are wide, so that a busy
 # machine changes no verdict.
 scan() {
-    ignore_mpi_leaks
+    ignore_leaks
     campaign init fabric
     campaign submit --wait --profile quick --set size=8K \
         --set bandwidth_tolerance=90% --set latency_tolerance=1000000% "$@" || true

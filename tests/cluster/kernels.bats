@@ -8,7 +8,7 @@ setup_file() {
 }
 
 @test "p2p's 14 points run in one job, between two nodes, bound to a NUMA node" {
-    ignore_mpi_leaks
+    ignore_leaks
     wrap srun
     campaign init p2p
     campaign submit --profile quick --set numa=0 --wait
@@ -22,7 +22,7 @@ setup_file() {
 }
 
 @test "storage populates two folders from two nodes, and then sweeps them" {
-    ignore_mpi_leaks
+    ignore_leaks
     as_user mkdir a b
     campaign init storage
     campaign submit --profile quick --set 'folders=[a,b]' --wait
@@ -36,7 +36,7 @@ setup_file() {
 }
 
 @test "a folder that only one node lacks ends io-load on all of them, with that node's name" {
-    ignore_mpi_leaks
+    ignore_leaks
     as_user --host n01 mkdir /tmp/local
     cat >s.yaml <<'END'
 nodes: 2

@@ -56,7 +56,7 @@ across() {
 }
 
 @test "the quick profile of rma passes across nodes" {
-    ignore_mpi_leaks
+    ignore_leaks
     check_quick_profile
     same "messages puts" "$(sql 'SELECT path FROM results_compare UNION SELECT path FROM results_loss
         UNION SELECT path FROM results_scale')"

@@ -71,7 +71,7 @@ calls_of() {
 
 # check_load_campaign SCHEDULER: an empty one is the default.
 check_load_campaign() {
-    ignore_mpi_leaks
+    ignore_leaks
     campaign init load
     campaign submit load.yaml --profile quick --wait ${1:+--scheduler "$1"}
     campaign export >load.csv
