@@ -157,9 +157,3 @@ kill_decision() {
     # A commit has six writes, so every thirteenth meets each of them in turn.
     STRIDE=13 at_each_write kill_decision campaign submit --once
 }
-
-@test "blocks of many runs keep them in turn: every point once, and then every point again" {
-    printf '%s\n' 'grid: {i: {from: 1, to: 24}}' 'repeats: 2' 'run: echo "$REPEAT.$i" >>order' >s.yaml
-    campaign submit s.yaml --scheduler local -j 1 --wait
-    same "$(echo {1,2}.{1..24})" "$(xargs <order)"
-}

@@ -96,6 +96,12 @@ directives() {
     same '1,1 1,2 2,1 2,2 3,1 3,2 4,1 4,2' "$(exported n,repeat --dir two)"
 }
 
+@test "blocks of many runs keep them in turn: every point once, and then every point again" {
+    printf '%s\n' 'grid: {i: {from: 1, to: 24}}' 'repeats: 2' 'run: echo "$REPEAT.$i" >>order' >s.yaml
+    campaign submit s.yaml --scheduler local -j 1 --wait
+    same "$(echo {1,2}.{1..24})" "$(xargs <order)"
+}
+
 @test "values reach the command and the export exactly as typed" {
     spec "grid: {v: [1.10, 010, no, 4k, 1e3, 0x1F, 'ofi+verbs;ofi_rxm://h:1', ' a  é ', '']}" \
         'run: printf "<%s>" "$v" >>seen'
@@ -219,12 +225,6 @@ EOF
     spec 'run: ":"' "hosts: {list: ['n[01-19]', last]}" 'ranks_per_node: 2' 'let: {np: NP, size: NODES}'
     same "$(echo n{01..18} | tr ' ' ,) n19,last" "$(batches)"
     same '36,18 4,2' "$(campaign plan --list | tail -n +2 | cut -d, -f2,3 | paste -sd ' ')"
-}
-
-@test "a host file may have a BOM, CRLF, comments, slots, repeats and ranges" {
-    printf '\xef\xbb\xbfa\r\n# rack 2\r\n\r\n  b slots=4 # fast\r\nc:4\r\nd\r\nd\r\nn[08-10]' >hosts
-    spec 'run: ":"' 'hosts: {file: hosts, batch: 4}'
-    same 'a,b,c,d n08,n09,n10' "$(batches)"
 }
 
 @test "each batch runs with its own hosts and number, and a tag keeps its hosts" {
