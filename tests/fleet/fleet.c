@@ -1,8 +1,7 @@
 #include "tests/fleet/fleet.h"
 
 #include "db/analysis/isolation.h"
-
-#include <math.h>
+#include "tests/noise/draws.h"
 
 struct world {
     const struct fleet *fleet;
@@ -46,8 +45,7 @@ static void plant_faults(const struct world *world)
 
 static void measure(const struct world *world, unsigned trial, unsigned a, unsigned b, double speed)
 {
-    const double normal = sqrt(-2 * log(1 - g_rand_double(world->random)))
-                          * cos(2 * G_PI * g_rand_double(world->random));
+    const double normal = draw_normal(world->random);
     const struct sample sample = {trial, 0, 0, a, b, speed * exp(world->fleet->noise * normal)};
     g_array_append_val(world->trials->samples, sample);
 }

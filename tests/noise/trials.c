@@ -1,21 +1,10 @@
 #include "tests/noise/trials.h"
 
-#include <math.h>
-
-static double exponential(GRand *random)
-{
-    return -log1p(-g_rand_double(random));
-}
-
-static double normal(GRand *random)
-{
-    const double radius = sqrt(2 * exponential(random));
-    return radius * cos(2 * M_PI * g_rand_double(random));
-}
+#include "tests/noise/draws.h"
 
 static double run_time(const struct trials *trials, GRand *random)
 {
-    const double noise = trials->is_skewed ? exponential(random) - 1 : normal(random);
+    const double noise = draw_noise(random, trials->is_skewed);
     const bool is_outlier = g_rand_double(random) < trials->outliers;
     return (1 + trials->noise * noise) * (is_outlier ? g_rand_double_range(random, 1.2, 2) : 1);
 }
@@ -26,8 +15,8 @@ static struct change try_point(const struct trials *trials, unsigned repeats, do
     g_autofree double *a = g_new(double, repeats);
     g_autofree double *b = g_new(double, repeats);
     for (unsigned i = 0; i < repeats; i++) {
-        const double node = exp(trials->spread * normal(random));
-        const double other = trials->is_paired ? node : exp(trials->spread * normal(random));
+        const double node = exp(trials->spread * draw_normal(random));
+        const double other = trials->is_paired ? node : exp(trials->spread * draw_normal(random));
         a[i] = node * run_time(trials, random);
         b[i] = other * run_time(trials, random) * (1 + slowdown);
     }

@@ -1,8 +1,7 @@
 #include "tests/settling/settling.h"
 
 #include "db/analysis/stopping.h"
-
-#include <math.h>
+#include "tests/noise/draws.h"
 
 enum { NOISY_EVERY = 5 };
 
@@ -13,14 +12,6 @@ size_t settling_fixed_count(const struct noisy_grid *grid)
            > grid->within)
         n++;
     return n;
-}
-
-/* With a mean of 0 and a standard deviation of 1. */
-static double draw(GRand *random, bool is_skewed)
-{
-    const double exponential = -log(1 - g_rand_double(random));
-    return is_skewed ? exponential - 1
-                     : sqrt(2 * exponential) * cos(2 * G_PI * g_rand_double(random));
 }
 
 static void add_point(struct record *sums, const struct moments *sample, double within)
@@ -47,9 +38,9 @@ struct outcome settling_simulate(const struct noisy_grid *grid)
         unsigned rounds = 0;
         for (size_t count = grid->least; sample.n < count; rounds++) {
             while (sample.n < count)
-                moments_add(
-                    &sample,
-                    1 + (is_noisy ? grid->noisy : grid->quiet) * draw(random, grid->is_skewed));
+                moments_add(&sample, 1
+                                         + (is_noisy ? grid->noisy : grid->quiet)
+                                               * draw_noise(random, grid->is_skewed));
             count = stopping_next_count(&sample, grid->within, sample.n, grid->most);
         }
         outcome.most_rounds = MAX(outcome.most_rounds, rounds);
