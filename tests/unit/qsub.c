@@ -1,6 +1,7 @@
 /* Replies of PBS and Cobalt that their stand-ins do not give. */
 #include "scheduler/backends/cobalt_replies.h"
 #include "scheduler/backends/pbs_replies.h"
+#include "tests/unit/jobs.h"
 #include "tests/unit/unit.h"
 
 #include <errno.h>
@@ -18,12 +19,8 @@ static struct reply *reply_of(const char *input)
 static char *submitted(enum submit_outcome (*read)(const struct reply *, char **),
                        const char *input)
 {
-    static const char *const outcomes[] = {"accepted", "refused",  "too many",
-                                           "deferred", "hindered", "unknown"};
     SCOPED(reply) reply = reply_of(input);
-    g_autofree char *id = NULL;
-    const enum submit_outcome outcome = read(reply, &id);
-    return g_strjoin(" ", outcomes[outcome], id, NULL);
+    return submission_text(read, reply);
 }
 
 static char *submitted_to_pbs(const char *input, GError **error G_GNUC_UNUSED)
@@ -67,30 +64,17 @@ TEST(cobalt_tells_whether_a_job_may_exist_and_whether_to_wait)
         {"1||No such project\nFilter /etc/filter failed", "refused"});
 }
 
-static GPtrArray *one_job(const char *id)
-{
-    GPtrArray *jobs = job_list_new();
-    struct job *job = g_new(struct job, 1);
-    *job = (struct job){
-        .name = g_strdup("c.1f"), .folder = g_strdup("/s/1"), .scheduler_id = g_strdup(id)};
-    g_ptr_array_add(jobs, job);
-    return jobs;
-}
-
 static char *news_of(const struct job *job)
 {
-    static const char *const names[] = {"unlisted", "none",     "queued",   "for host",
-                                        "never",    "stranded", "running",  "completed",
-                                        "failed",   "memory",   "cancelled"};
     g_autofree char *start =
         job->expected_start ? g_strdup_printf("%" G_GINT64_FORMAT, job->expected_start) : NULL;
-    return g_strjoin(": ", names[job->news], start ? start : job->reason, NULL);
+    return g_strjoin(": ", news_name(job->news), start ? start : job->reason, NULL);
 }
 
 static char *polled_pbs(const char *input, GError **error G_GNUC_UNUSED)
 {
     SCOPED(reply) reply = reply_of(input);
-    g_autoptr(GPtrArray) jobs = one_job("7.head");
+    g_autoptr(GPtrArray) jobs = one_job("c.1f", "/s/1", 0, "7.head");
     return pbs_read_jobs(reply, "me", jobs) ? news_of(jobs->pdata[0]) : g_strdup("no answer");
 }
 
@@ -125,7 +109,7 @@ TEST(a_pbs_job_waits_or_ends_as_its_record_says)
 
 static char *polled_cobalt(const char *input, GError **error G_GNUC_UNUSED)
 {
-    g_autoptr(GPtrArray) jobs = one_job("7");
+    g_autoptr(GPtrArray) jobs = one_job("c.1f", "/s/1", 0, "7");
     if (!cobalt_read_jobs(input, jobs))
         return g_strdup("no answer");
     cobalt_read_log(input, "me", jobs->pdata[0]);

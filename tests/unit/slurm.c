@@ -2,19 +2,16 @@
 #include "scheduler/backends/slurm_doctor.h"
 #include "scheduler/backends/slurm_replies.h"
 #include "scheduler/backends/slurm_script.h"
+#include "tests/unit/jobs.h"
 #include "tests/unit/unit.h"
 
 /* The input is stdout; or stderr, with exit status 1, where it begins with "error". */
 static char *submitted(const char *input, GError **error G_GNUC_UNUSED)
 {
-    static const char *const outcomes[] = {"accepted", "refused",  "too many",
-                                           "deferred", "hindered", "unknown"};
     const bool failed = g_str_has_prefix(input, "error");
     const struct reply reply = {failed, (char *)(failed ? "" : input),
                                 (char *)(failed ? input : "sbatch: error: sleeping and retrying")};
-    g_autofree char *id = NULL;
-    const enum submit_outcome outcome = slurm_read_sbatch(&reply, &id);
-    return g_strjoin(" ", outcomes[outcome], id, NULL);
+    return submission_text(slurm_read_sbatch, &reply);
 }
 
 TEST(the_id_is_taken_from_a_whole_line_of_stdout)
@@ -54,25 +51,9 @@ TEST(a_failure_with_an_id_or_by_a_signal_may_have_made_a_job)
         assert_int_equal(slurm_read_sbatch(&replies[i], &(char *){NULL}), SUBMIT_UNKNOWN);
 }
 
-/* Element 12 of the submission named c, in the folder /s. */
-static GPtrArray *one_job(const char *id)
-{
-    GPtrArray *jobs = job_list_new();
-    struct job *job = g_new(struct job, 1);
-    *job = (struct job){.name = g_strdup("c"),
-                        .folder = g_strdup("/s"),
-                        .element = 12,
-                        .scheduler_id = g_strdup(id)};
-    g_ptr_array_add(jobs, job);
-    return jobs;
-}
-
 static char *news_text(const struct job *job)
 {
-    static const char *const words[] = {"unlisted", "none",          "queued",   "for host",
-                                        "never",    "stranded",      "running",  "completed",
-                                        "failed",   "out of memory", "cancelled"};
-    g_autofree char *text = g_strjoin(" ", words[job->news], job->reason, job->hosts, NULL);
+    g_autofree char *text = g_strjoin(" ", news_name(job->news), job->reason, job->hosts, NULL);
     g_autofree char *start = g_strdup_printf(" at %" G_GINT64_FORMAT, job->expected_start);
     return g_strconcat(text, job->expected_start ? start : "", job->is_provisional ? "?" : "",
                        NULL);
@@ -80,7 +61,7 @@ static char *news_text(const struct job *job)
 
 static char *news(const char *input, GError **error G_GNUC_UNUSED)
 {
-    g_autoptr(GPtrArray) jobs = one_job("7_12");
+    g_autoptr(GPtrArray) jobs = one_job("c", "/s", 12, "7_12");
     return slurm_read_jobs(input, jobs) ? news_text(jobs->pdata[0]) : g_strdup("unreadable");
 }
 
@@ -168,7 +149,7 @@ TEST(only_a_reason_that_cannot_pass_gives_a_job_up)
 /* Of a job that squeue has forgotten. The input is stderr where it begins with a letter. */
 static char *accounted(const char *input, GError **error G_GNUC_UNUSED)
 {
-    g_autoptr(GPtrArray) jobs = one_job("7_12");
+    g_autoptr(GPtrArray) jobs = one_job("c", "/s", 12, "7_12");
     const bool failed = g_ascii_isalpha(*input);
     slurm_read_accounts(
         &(struct reply){failed, (char *)(failed ? "" : input), (char *)(failed ? input : "")},
