@@ -100,7 +100,8 @@ END
     campaign retry --wait
     same ".1 2,.2 2,.2 2" "$(sort started | paste -sd ,)"
     same fine "$(<tmp/nohup.2.out)"
-    lacks "$(campaign status)" "went without"
+    run -0 campaign status
+    lacks "$output" "went without"
 }
 
 @test "hosts tells the passed, the failed and the left out apart, also after a retry" {

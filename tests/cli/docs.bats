@@ -148,12 +148,13 @@ anchors_of() {
 }
 
 @test "every command and option is described" {
-    local page names name
+    local page words names name
     page=$(<"$SOURCE_ROOT/docs/commands.md")
-    names=$(campaign --help | grep -oP '^  \K[a-z]+(?= +[A-Z])')
+    words=$(tr -c 'a-z-' ' ' <<<"$page")
+    names=$(command_names)
     mentions "$page" $'\n## ' $'\n' <<<"$names"
     for name in $names; do
-        campaign "$name" --help | grep -oP '^  (-., )?\K--[a-z-]+' | mentions "$page" '' ''
+        campaign "$name" --help | grep -oP '^  (-., )?\K--[a-z-]+' | mentions "$words" ' ' ' '
     done
 }
 

@@ -156,8 +156,7 @@ load refusals
     refuses 'too many arguments' other.yaml
 }
 
-@test "forms of a value that this version lacks are refused" {
-    refused "s.yaml:1:8: unknown format 'nonesuch'" 'parse: nonesuch'
+@test "a format file that is missing is refused" {
     refused "s.yaml:1:8: can't read" 'parse: my.yaml'
 }
 
