@@ -65,6 +65,5 @@ $(PROGRAMS):
 clean:
 	rm -rf $(BUILD)
 
--include share.mk
-include kernels.mk install.mk tests.mk
+include share.mk kernels.mk install.mk tests.mk
 -include $(patsubst %.o,%.d,$(CORE_OBJECTS) $(COMMAND_OBJECTS) $(WORKER_OBJECTS))

@@ -79,7 +79,8 @@ lint:
 	@tests/packages build mpi test lint
 	tests/includes
 	clang-format --dry-run -Werror $(C_FILES)
-	shellcheck -x $$(grep -rlE '^#!.*(bash|bats)' .ci packaging $(wildcard share) tests templates/embed.sh)
+	shellcheck -x share/campaign.bash \
+	    $$(grep -rlE '^#!.*(bash|bats)' .ci packaging share tests templates/embed.sh)
 	@$(MAKE) $(PARALLEL) tidy
 
 tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))

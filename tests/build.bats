@@ -55,6 +55,7 @@ make_in_scratch() {
     has "$(cc ${flags%% -MMD*} -E -dM -include glib.h -x c /dev/null)" "GLIB_MINOR_VERSION 56"
     same 3 "$(ldd "$program" | grep -cE "$OLD/lib/lib(glib|yaml|pcre2)")"
     cd "$BATS_TEST_TMPDIR"
+    has "$("$program" plan "$SOURCE_ROOT/templates/campaigns/load.yaml" --scheduler local)" "48 runs"
     for file in "$SOURCE_ROOT"/templates/campaigns/*; do
         # Some need hosts or a scheduler, which they say only once they are read.
         run "$program" plan "$file" --scheduler local
@@ -92,9 +93,13 @@ make_in_scratch() {
 
 # Leaves the static archive unpacked in $STATIC.
 unpack_static() {
-    [[ -e $SOURCE_ROOT/.git ]] || skip "make dist needs a clone"
     STATIC=$PWD/static
+    # A repository of its own, as the sources may have come without one.
+    export GIT_DIR=$PWD/repository GIT_WORK_TREE=$SOURCE_ROOT
     [[ ! -e $STATIC ]] || return 0
+    git init --quiet
+    git add --all
+    git -c user.name=test -c user.email=test@example.org -c commit.gpgsign=false commit --quiet -m all
     make_in_scratch dist
     mkdir static
     tar -xf build/campaign-*-linux-"$(uname -m)".tar.gz -C static --strip-components 1
@@ -124,7 +129,8 @@ unpack_static() {
 @test "the static programs load no library, not for a user's name nor for a file's encoding" {
     ((EUID == 0)) || skip "mounting needs root"
     unpack_static
-    run -1 grep -E 'INTERP|DYNAMIC' <(readelf -l static/bin/campaign static/libexec/campaign/campaign-worker)
+    run -0 readelf -l static/bin/campaign static/libexec/campaign/campaign-worker
+    lacks "$output" DYNAMIC
     cd "$BATS_TEST_TMPDIR"
     # shellcheck disable=SC2016
     printf '%s\n' 'grid: {word: [größe]}' 'run: echo "v $word"' 'metrics: {v: v (.*)}' | iconv -f UTF-8 -t UTF-16 >s.yaml

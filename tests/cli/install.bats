@@ -54,7 +54,9 @@ files_in() {
     local version
     version=$(campaign --version)
     export MODULEPATH=~/modules
-    lacks "$(env -u MANPATH modulecmd bash load "tool/${version#* }")" MANPATH
+    run -0 env -u MANPATH modulecmd bash load "tool/${version#* }"
+    has "$output" ~/q/bin
+    lacks "$output" MANPATH
     eval "$(MANPATH=/site/man modulecmd bash load "tool/${version#* }")"
     same ~/q/bin/campaign "$(command -v campaign)"
     same ~/q/share/man:/site/man "$MANPATH"
