@@ -33,11 +33,6 @@ await_empty_queue() {
     as_user bash -c 'while [[ $(squeue --noheader) ]]; do sleep 0.5; done'
 }
 
-# expect COUNT COMMAND...: it prints that many different lines.
-expect() {
-    [[ $("${@:2}" | sort -u | wc -l) == "$1" ]] || { echo "cluster: not all $1 runs were done" >&2 && return 1; }
-}
-
 bare_array() {
     # shellcheck disable=SC2016
     as_user sbatch --array="1-$trivial_runs" --wrap 'echo "$SLURM_ARRAY_TASK_ID"'
@@ -45,13 +40,13 @@ bare_array() {
 }
 
 time_bare_array() {
-    enter_new_folder "bare.$1"
-    wall_seconds bare_array >seconds
-    expect "$trivial_runs" cat slurm-*.out
+    enter_new_folder "bare.$round"
+    wall_seconds bare_array
+    expect_lines "$trivial_runs" sort -u slurm-*.out
 }
 
 time_trivial_runs() {
-    enter_new_folder "trivial.$1"
+    enter_new_folder "trivial.$round"
     cat >s.yaml <<END
 grid: {n: {from: 1, to: $trivial_runs}}
 run: echo "\$n"
@@ -65,8 +60,8 @@ END
     done
     chmod +x counted/*
     # shellcheck disable=SC2016
-    wall_seconds as_user bash -c 'PATH=$PWD/counted:$PATH exec campaign submit s.yaml --wait' >seconds
-    expect "$trivial_runs" sqlite3 s.campaign/results.db 'SELECT echoed FROM results_s'
+    wall_seconds as_user bash -c 'PATH=$PWD/counted:$PATH exec campaign submit s.yaml --wait'
+    expect_lines "$trivial_runs" sqlite3 s.campaign/results.db 'SELECT DISTINCT echoed FROM results_s'
     await_empty_queue
 }
 
@@ -95,7 +90,7 @@ END
     as_user sbatch --quiet --exclusive --wrap "sleep $((uneven_runs / 24))"
     wall_seconds as_user campaign submit s.yaml --wait >/dev/null
     local end=$EPOCHREALTIME
-    expect "$uneven_runs" sqlite3 s.campaign/results.db "SELECT run_id FROM runs WHERE state = 'done'"
+    expect_lines "$uneven_runs" sqlite3 s.campaign/results.db "SELECT run_id FROM runs WHERE state = 'done'"
     sort -g starts | awk -v end="$end" 'NR == FNR { work += $1; next } { start[FNR] = $1 } END {
         if (FNR != 8) { print "cluster: " FNR " jobs started, not 8" >"/dev/stderr"; exit 1 }
         print end - start[1], (work + start[8] - start[1]) / 8 }' lengths -
@@ -108,12 +103,7 @@ as_user sbatch --quiet --wrap true
 await_empty_queue
 
 heading array campaign
-for ((round = 1; round <= rounds; round++)); do
-    ((round % 2)) || time_bare_array "$round"
-    time_trivial_runs "$round"
-    ((round % 2 == 0)) || time_bare_array "$round"
-    echo "$(<"$cluster/home/bare.$round/seconds") $(<"$cluster/home/trivial.$round/seconds")"
-done >"$cluster/rounds"
+in_turns "$rounds" time_bare_array time_trivial_runs >"$cluster/rounds"
 report "$trivial_runs trivial runs, seconds" 10 <"$cluster/rounds"
 figure 'calls of sbatch' "$(most_calls sbatch)" 3
 figure 'calls of squeue and sacct' "$(most_calls 'squeue|sacct')" 5

@@ -15,10 +15,6 @@ measured() {
     cat measured.time
 }
 
-cpu_seconds() {
-    measured '%U %S' "$@" | awk '{ print $1 + $2 }'
-}
-
 peak_mb() {
     measured %M "$@" | awk '{ print $1 * 1024 / 1e6 }'
 }
@@ -28,6 +24,25 @@ wall_seconds() {
     local start=$EPOCHREALTIME
     "$@" >/dev/null 2>measured.log || { cat measured.log >&2 && return 1; }
     awk -v start="$start" -v end="$EPOCHREALTIME" 'BEGIN { print end - start }'
+}
+
+# in_turns USUAL_ROUNDS OURS THEIRS [ARGUMENT...]: a line for each round, with what these two
+# functions print. They take turns to go first, and can read `round`.
+in_turns() {
+    local round ours theirs
+    for ((round = 0; round < ${ROUNDS:-$1}; round++)); do
+        ((round % 2)) || ours=$("$2" "${@:4}")
+        theirs=$("$3" "${@:4}")
+        ((round % 2 == 0)) || ours=$("$2" "${@:4}")
+        echo "$ours $theirs"
+    done
+}
+
+# expect_lines COUNT COMMAND...: so that no time is given for work that was not done.
+expect_lines() {
+    local lines
+    lines=$("${@:2}" | wc -l)
+    ((lines == $1)) || { echo "${*:2} gave $lines lines, not $1" >&2 && return 1; }
 }
 
 # heading SUBJECT BASELINE

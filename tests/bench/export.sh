@@ -25,7 +25,7 @@ fill() {
 # measure RUNS ROWS
 measure() {
     fill "$@"
-    in_turns ours theirs | report "$1 runs, each $2 rows" 0 1
+    in_turns 5 ours theirs | report "$1 runs, each $2 rows" 0 1
     figure "  peak MB" "$(peak_mb "${exporting[@]}")"
     figure "  MB in TMPDIR" $(($(stat -c %s exported.campaign/results.db) / 1000000))
 }

@@ -40,18 +40,12 @@ theirs() {
 
 # compare RUNS ROWS
 compare() {
-    local round our_time their_time
     prepare "$1" "$2"
     ours >/dev/null
     sqlite3 -csv ingest.campaign/results.db \
         'SELECT point, size, op, latency, bandwidth FROM results_sweep' >rows.csv
-    (($(wc -l <rows.csv) == $1 * $2))
-    for ((round = 0; round < ${ROUNDS:-5}; round++)); do
-        ((round % 2)) || our_time=$(ours)
-        their_time=$(theirs)
-        ((round % 2 == 0)) || our_time=$(ours)
-        echo "$our_time $their_time"
-    done | report "$1 runs of $2 row$( (($2 == 1)) || echo s)" 0 2
+    expect_lines $(($1 * $2)) cat rows.csv
+    in_turns 5 ours theirs | report "$1 runs of $2 row$( (($2 == 1)) || echo s)" 0 2
 }
 
 echo "seconds"

@@ -38,15 +38,10 @@ theirs() {
 }
 
 compare() {
-    local label="$1 $3 $2 $4, $5 x $6" round our_rate their_rate
+    local label="$1 $3 $2 $4, $5 x $6"
     [[ $label =~ ${CASES:-.} ]] || return 0
     io-load --dir . --op populate --threads "$5" --file-size "$FILE_SIZE" >populate.log
-    for ((round = 0; round < ${ROUNDS:-21}; round++)); do
-        ((round % 2)) || our_rate=$(ours "$@")
-        their_rate=$(theirs "$@")
-        ((round % 2 == 0)) || our_rate=$(ours "$@")
-        echo "$our_rate $their_rate"
-    done | report "$label" 0.95 1.05
+    in_turns 21 ours theirs "$@" | report "$label" 0.95 1.05
 }
 
 echo "MiB/s; each case ends with threads x depth"

@@ -32,7 +32,8 @@ measure 'import of 10,000 tables of 23 rows' campaign import logs --parse table 
 measure 'the same once more' campaign import logs --parse table --match '{i}'
 
 printf '%s\n' 'grid: {i: {from: 1, to: 20000000}}' 'where: i % 2 = 0' 'repeats: 3' 'run: echo' >grid.yaml
-measure 'plan refusing 30,000,000 runs' bash -c '! campaign plan grid.yaml --scheduler local'
+measure 'plan refusing 30,000,000 runs' \
+    bash -c 'campaign plan grid.yaml --scheduler local 2>&1 | grep "past the limit"'
 
 { yes 'step done, residual below the tolerance' || true; } | head -c "$OUTPUT_BYTES" >printed
 printf '\nrate 1.5 MB/s\n' >>printed

@@ -56,14 +56,19 @@ late_job() {
 }
 
 plain="run: 'echo \"result: \$i\"'"
+
+first_job() {
+    traced_job 0 "$runs" "$plain"
+}
+
+later_job() {
+    cd later
+    traced_job $((finished_runs + round * runs)) "$runs" "$plain"
+}
+
 mkdir later
 (cd later && touch untraced && jobs=2 submit "$finished_runs" "$plain" "$(prologue)" && rm untraced)
-for ((round = 0; round < ${ROUNDS:-3}; round++)); do
-    ((round % 2)) || first=$(traced_job 0 "$runs" "$plain")
-    later=$(cd later && traced_job $((finished_runs + round * runs)) "$runs" "$plain")
-    ((round % 2 == 0)) || first=$(traced_job 0 "$runs" "$plain")
-    echo "$later $first"
-done >rounds
+in_turns 3 later_job first_job >rounds
 
 seq -f 'echo "result: %.0f"' "$runs" | trace_calls trace xargs -d '\n' -n1 bash -c >/dev/null
 heading job xargs

@@ -41,13 +41,8 @@ our_bandwidth() {
 # compare LABEL OURS THEIRS TRANSPORT SIZE REPEATS: the repeats take about a tenth of a second.
 compare() {
     [[ $1 =~ ${CASES:-.} ]] || return 0
-    local transport=$4 size=$5 repeats=$6 round ours theirs
-    for ((round = 0; round < ${ROUNDS:-15}; round++)); do
-        ((round % 2)) || ours=$("$2")
-        theirs=$("$3")
-        ((round % 2 == 0)) || ours=$("$2")
-        echo "$ours $theirs"
-    done | report "$1" 0.95 1.05
+    local transport=$4 size=$5 repeats=$6
+    in_turns 15 "$2" "$3" | report "$1" 0.95 1.05
 }
 
 heading p2p NetPIPE

@@ -2,10 +2,9 @@
 # What the benchmarks of reading share: stores that campaign has filled from simulated jobs.
 # shellcheck source=tests/bench/common.bash
 source "${BASH_SOURCE[0]%/*}/common.bash"
-# shellcheck source=tests/bench/simulated.bash
-source "${BASH_SOURCE[0]%/*}/simulated.bash"
+# shellcheck source=tests/simulated/simulated.bash
+source "${BASH_SOURCE[0]%/*}/../simulated/simulated.bash"
 
-ROUNDS=${ROUNDS:-5}
 SCALE=${SCALE:-1}
 
 # fill_store NAME POINTS REPEATS ROWS JOBS [PLAYED]: NAME.campaign, with the experiment NAME.
@@ -19,26 +18,4 @@ fill_store() {
     wall_seconds campaign submit "$1.yaml" --once >/dev/null
     SIMULATED_ROWS=$4 simulated_play "${6-}"
     wall_seconds campaign resume "$1.yaml" --once >/dev/null
-}
-
-# expect_lines COUNT COMMAND...
-expect_lines() {
-    local lines
-    lines=$("${@:2}" | wc -l)
-    ((lines == $1)) || { echo "${*:2} gave $lines lines, not $1" >&2 && return 1; }
-}
-
-# in_turns OURS THEIRS: a line for each round, with what these two functions print.
-in_turns() {
-    local round ours theirs
-    for ((round = 0; round < ROUNDS; round++)); do
-        if ((round % 2)); then
-            theirs=$("$2")
-            ours=$("$1")
-        else
-            ours=$("$1")
-            theirs=$("$2")
-        fi
-        echo "$ours $theirs"
-    done
 }

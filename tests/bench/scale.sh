@@ -2,8 +2,8 @@
 # Campaigns beyond this machine, from `submit --wait` to their end, on the simulated Slurm.
 # shellcheck source=tests/bench/common.bash
 source "${0%/*}/common.bash"
-# shellcheck source=tests/bench/simulated.bash
-source "${0%/*}/simulated.bash"
+# shellcheck source=tests/simulated/simulated.bash
+source "${0%/*}/../simulated/simulated.bash"
 
 # see_through JOBS STATUS: once so many are queued, jobs end 20 at a time until the work is done.
 see_through() {

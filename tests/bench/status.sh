@@ -2,9 +2,10 @@
 # Milliseconds for `status` of a million runs, half done, against that of a thousand and signac-flow's.
 # shellcheck source=tests/bench/reading.bash
 source "${0%/*}/reading.bash"
+# shellcheck source=tests/bench/signac.bash
+source "${0%/*}/signac.bash"
 
 runs=$((1000000 / SCALE)) few_runs=1000 calls=20
-python=$(type -P python3 || true)
 
 repeat_status() {
     for ((call = 0; call < calls; call++)); do
@@ -37,29 +38,9 @@ signac_flow() {
 
 fill_peer() (
     mkdir peer && cd peer
-    cat >project.py <<'PYTHON'
-import flow
-
-
-class Project(flow.FlowProject):
-    pass
-
-
-@Project.post.isfile("out")
-@Project.operation(cmd=True, with_job=True)
-def work(job):
-    return "echo >out"
-
-
-Project().main()
-PYTHON
-    "$python" -c "import signac
-project = signac.init_project()
-for i in range($few_runs):
-    job = project.open_job({'i': i}).init()
-    if i % 2:
-        open(job.fn('out'), 'w').close()"
-    env PATH=/nonexistent "$python" project.py status 2>/dev/null | grep "^work  *$((few_runs / 2)) " >/dev/null
+    signac_project "$few_runs"
+    printf '%s/out\n' workspace/*/ | sed -n '1~2p' | xargs touch
+    env PATH=/nonexistent "$python" project.py status 2>/dev/null | grep "^echo  *$((few_runs / 2)) " >/dev/null
 )
 
 controllers=()
@@ -85,20 +66,18 @@ mkdir few many
 (cd many && fill_store s "$runs" 1 0 $((runs / 1000)) $((runs / 2000)))
 
 has_peer=false
-if [[ $python ]] && PATH=/nonexistent "$python" -c 'import flow' 2>/dev/null; then
+if has_signac; then
     has_peer=true
     fill_peer
-else
-    echo "signac-flow is not installed: the python3 on PATH can't import flow."
 fi
 
 # measure SITUATION
 measure() {
     heading "$runs runs" "$few_runs"
-    in_turns many few | report "ms for status $1" 0 2
+    in_turns 5 many few | report "ms for status $1" 0 2
     "$has_peer" || return 0
     heading "signac-flow" "$runs runs"
-    in_turns signac_flow many | report "ms for status $1" 50
+    in_turns 5 signac_flow many | report "ms for status $1" 50
 }
 
 # With no controller, status also asks the scheduler, here a shell script, and stores its answer.

@@ -20,7 +20,7 @@ measure() {
     fill_store summed "$@" 10
     expect_lines $((2 * $1 * $3 + 1)) "${summarising[@]}"
     expect_lines $(($1 * $3)) "${grouping[@]}"
-    in_turns ours theirs | report "$1 points, $2 repeats, $3 keys" 0 2
+    in_turns 5 ours theirs | report "$1 points, $2 repeats, $3 keys" 0 2
     rm -r summed.*
 }
 

@@ -3,8 +3,8 @@
 # The scheduler's own commands are not counted.
 # shellcheck source=tests/bench/common.bash
 source "${0%/*}/common.bash"
-# shellcheck source=tests/bench/simulated.bash
-source "${0%/*}/simulated.bash"
+# shellcheck source=tests/simulated/simulated.bash
+source "${0%/*}/../simulated/simulated.bash"
 
 jobs=$((1000 / ${SCALE:-1}))
 passes=$((10000 / ${SCALE:-1}))

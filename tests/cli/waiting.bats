@@ -2,7 +2,7 @@
 # A lasting controller whose jobs are queued, on the simulated Slurm.
 
 load setup
-load ../bench/simulated
+load ../simulated/simulated
 
 @test "an idle pass makes no more metadata calls or syncs once most jobs have finished" {
     simulated_start
