@@ -135,7 +135,8 @@ completes_in() {
 @test "completion says nothing of faults, starts no process and writes nothing" {
     write_sweep
     campaign submit --tag before --wait
-    ASAN_OPTIONS=${ASAN_OPTIONS-}:detect_leaks=0 strace -f -o ~/trace -e trace=%file,%process,%network \
+    # Given a log_path, the sanitizers would make its folder.
+    ASAN_OPTIONS=detect_leaks=0 UBSAN_OPTIONS='' strace -f -o ~/trace -e trace=%file,%process,%network \
         campaign --complete 'campaign status --tag ' '' | grep -x before
     same '' "$(tail -n +2 ~/trace | grep -E 'exec|clone|fork|socket|O_WRONLY|O_RDWR|mkdir|rename|link\(' | grep -v readlink)"
     echo damaged >sweep.campaign/results.db
