@@ -71,17 +71,18 @@ experiments:
     grid: {op: [read, write], transfer: $transfers, io_kib: $io_sizes}
     let:
       crossed: flag(cross_socket)
+      switched: flag(switch_driver)
       threads: case when io_kib <= small_kib then max_threads else ceil(max_threads * 3 / 4) end
       file_mib: ceil(max_mib / case when io_kib < 64 then 8 when io_kib < 256 then 4 when io_kib < 512 then 2 else 1 end)
     where: crossed or transfer != 'nvlink'
     repeats: 3
     time: 3m
     before: |
-      case $switch_driver,$transfer in
-        on,compat) sudo -n modprobe -r nvidia_fs ;;
-        on,direct | on,unregistered | on,nvlink) sudo -n modprobe nvidia_fs ;;
+      case $switched,$transfer in
+        1,compat) sudo -n modprobe -r nvidia_fs ;;
+        1,direct | 1,unregistered | 1,nvlink) sudo -n modprobe nvidia_fs ;;
       esac
-    after: if [[ $switch_driver,$transfer == on,compat ]]; then sudo -n modprobe nvidia_fs; fi
+    after: if [[ $switched,$transfer == 1,compat ]]; then sudo -n modprobe nvidia_fs; fi
     run: |
       map_folders "$threads" "$crossed"
       # Left to itself, cuFile falls back to compatibility mode while gdsio still reports GPUD.

@@ -158,7 +158,7 @@ $(for op in 0 1; do
 
 @test "switch_driver loads nvidia_fs for direct runs, and unloads it only while a compat run lasts" {
     machine 0
-    submit "${ONE_RUN[@]}" --set 'transfer=[direct,cpu_only,compat]' --set switch_driver=on
+    submit "${ONE_RUN[@]}" --set 'transfer=[direct,cpu_only,compat]' --set switch_driver=Yes
     same "sudo -n modprobe nvidia_fs,-x 0,-x 1,sudo -n modprobe -r nvidia_fs,-x 0,sudo -n modprobe nvidia_fs" \
         "$(sed -E 's/.*(-x .).*/\1/' gdsio.calls | paste -sd ,)"
 }
