@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { LONGEST_TEXT = 100000, LONGEST_PATTERN = 1000 };
+enum { LONGEST_TEXT = 100000, LONGEST_PATTERN = 1000, DEEPEST_TREE = 1000 };
 
 struct expression {
     struct translation *translation;
@@ -45,6 +45,8 @@ static sqlite3 *open_limited(void)
         return NULL;
     sqlite3_limit(connection, SQLITE_LIMIT_LENGTH, LONGEST_TEXT);
     sqlite3_limit(connection, SQLITE_LIMIT_LIKE_PATTERN_LENGTH, LONGEST_PATTERN);
+    /* Some builds of SQLite allow more, and a spec should be valid with all or none. */
+    sqlite3_limit(connection, SQLITE_LIMIT_EXPR_DEPTH, DEEPEST_TREE);
     return connection;
 }
 
