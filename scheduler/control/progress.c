@@ -48,17 +48,17 @@ static void add_setback(struct store *store, GArray *setbacks, int64_t sweep, en
     g_array_append_val(setbacks, setback);
 }
 
-#define HAS_JOB                                                                                    \
-    "NOT is_gated AND pool IN (SELECT pool FROM job"                                               \
-    " CROSS JOIN submission ON submission.id = submission"                                         \
-    " WHERE job.state <> 'settled' AND job.state IN ('queued', 'running')) AS has_job"
+#define HAS_JOB                                                                                      \
+    "NOT is_gated AND EXISTS (SELECT 1 FROM submission CROSS JOIN job ON submission = submission.id" \
+    " WHERE submission.pool = counted.pool"                                                          \
+    " AND job.state <> 'settled' AND job.state IN ('queued', 'running')) AS has_job"
 
 /* Each row of these two is a group of runs that stand alike. */
 static const char GROUPS_OF_SWEEP[] =
     "SELECT state, cause, sum(runs), 0, sweep, " HAS_JOB
-    " FROM tally WHERE sweep = ? AND is_named AND runs GROUP BY state, cause, has_job";
+    " FROM tally AS counted WHERE sweep = ? AND is_named AND runs GROUP BY state, cause, has_job";
 static const char GROUP_OF_RUN[] = "SELECT state, coalesce(cause, ''), 1, id, sweep, " HAS_JOB
-                                   " FROM run WHERE sweep = ? AND is_named AND id = ?";
+                                   " FROM run AS counted WHERE sweep = ? AND is_named AND id = ?";
 
 static void count_groups(struct store *store, struct cursor groups, struct progress_report *report,
                          struct tally *tally)

@@ -1,12 +1,14 @@
 /* What a tag's runs wait for, in words. */
 #include "scheduler/control/progress.h"
 
+#define HAS_WORK "EXISTS (SELECT 1 FROM block WHERE pool = pool.id AND state <> 'released')"
+
 char **progress_delays(struct store *store, int64_t tag)
 {
     return SQL_STRINGS(
         store,
         "SELECT 'no job can be submitted just now; trying again later: ' || delay FROM pool"
-        " WHERE ?1 IN (0, tag) AND id IN (SELECT pool FROM block WHERE state <> 'released')"
+        " WHERE ?1 IN (0, tag) AND " HAS_WORK
         " UNION SELECT 'keeping off ' || job.hosts || ', where a job ' || CASE WHEN witnesses"
         " THEN 'failed every run' ELSE 'failed before its first run' END FROM job"
         " CROSS JOIN submission ON submission.id = submission CROSS JOIN pool ON pool.id = pool"
@@ -52,8 +54,9 @@ static const char POOLS_HELD_BACK[] =
     "SELECT DISTINCT CASE WHEN is_held"
     " THEN 'a job was cancelled outside campaign, so none replaces it until the next submit'"
     " ELSE printf('further jobs wait until fewer than max_jobs (%d) are open', max_jobs) END"
-    " FROM pool WHERE tag = ? AND id IN (SELECT pool FROM block WHERE state <> 'released')"
-    " AND (is_held OR (id NOT IN (SELECT own.id" UNSETTLED_JOBS ") AND max_jobs BETWEEN 1 AND"
+    " FROM pool WHERE tag = ? AND " HAS_WORK
+    " AND (is_held OR (NOT EXISTS (SELECT 1 FROM submission CROSS JOIN job ON submission = submission.id"
+    "   WHERE pool = pool.id AND job.state <> 'settled') AND max_jobs BETWEEN 1 AND"
     "  (SELECT count(*)" UNSETTLED_JOBS
     "   AND own.scheduler = pool.scheduler AND own.is_pinned = pool.is_pinned)))";
 
