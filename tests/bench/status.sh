@@ -9,14 +9,15 @@ runs=$((1000000 / SCALE)) few_runs=1000 calls=20
 
 repeat_status() {
     for ((call = 0; call < calls; call++)); do
-        campaign status "$1/s.yaml" >shown || return
+        campaign status "$1/s.yaml" || return
     done
 }
 
 # time_status FOLDER RUNS: each folder has a cluster of its own.
 time_status() {
-    local seconds
-    seconds=$(PATH=$PWD/$1/simulated/bin:$PATH wall_seconds repeat_status "$1")
+    local PATH=$PWD/$1/simulated/bin:$PATH seconds
+    seconds=$(wall_seconds repeat_status "$1")
+    campaign status "$1/s.yaml" >shown
     grep -q "^Tag default: $(($2 / 2)) done, $(($2 / 2)) queued" shown || { cat shown >&2 && return 1; }
     awk "BEGIN { print 1000 * $seconds / $calls }"
 }
