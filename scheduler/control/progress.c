@@ -1,6 +1,7 @@
 #include "scheduler/control/progress.h"
 
 #include "scheduler/control/cohorts.h"
+#include "scheduler/control/pool_sql.h"
 #include "scheduler/control/series.h"
 
 enum { PACE_SAMPLE = 1000 };
@@ -48,10 +49,9 @@ static void add_setback(struct store *store, GArray *setbacks, int64_t sweep, en
     g_array_append_val(setbacks, setback);
 }
 
-#define HAS_JOB                                                                                      \
-    "NOT is_gated AND EXISTS (SELECT 1 FROM submission CROSS JOIN job ON submission = submission.id" \
-    " WHERE submission.pool = counted.pool"                                                          \
-    " AND job.state <> 'settled' AND job.state IN ('queued', 'running')) AS has_job"
+#define HAS_JOB                                                                                    \
+    "NOT is_gated AND EXISTS (SELECT 1 FROM pool WHERE pool.id = counted.pool"                     \
+    " AND EXISTS (SELECT 1" OWN_JOBS " AND job.state IN ('queued', 'running'))) AS has_job"
 
 /* Each row of these two is a group of runs that stand alike. */
 static const char GROUPS_OF_SWEEP[] =

@@ -1,6 +1,8 @@
 /* What a tag's runs wait for, in words. */
 #include "scheduler/control/progress.h"
 
+#include "scheduler/control/pool_sql.h"
+
 #define HAS_WORK "EXISTS (SELECT 1 FROM block WHERE pool = pool.id AND state <> 'released')"
 
 char **progress_delays(struct store *store, int64_t tag)
@@ -18,10 +20,6 @@ char **progress_delays(struct store *store, int64_t tag)
         " FROM job WHERE state <> 'settled' AND state = 'unconfirmed'",
         tag);
 }
-
-#define UNSETTLED_JOBS                                                                             \
-    " FROM job CROSS JOIN submission ON submission.id = submission"                                \
-    " CROSS JOIN pool AS own ON own.id = submission.pool WHERE job.state <> 'settled'"
 
 #define IS_NEEDED                                                                                  \
     " AND EXISTS (SELECT 1 FROM need CROSS JOIN gate ON gate.id = need.gate"                       \
@@ -54,11 +52,8 @@ static const char POOLS_HELD_BACK[] =
     "SELECT DISTINCT CASE WHEN is_held"
     " THEN 'a job was cancelled outside campaign, so none replaces it until the next submit'"
     " ELSE printf('further jobs wait until fewer than max_jobs (%d) are open', max_jobs) END"
-    " FROM pool WHERE tag = ? AND " HAS_WORK
-    " AND (is_held OR (NOT EXISTS (SELECT 1 FROM submission CROSS JOIN job ON submission = submission.id"
-    "   WHERE pool = pool.id AND job.state <> 'settled') AND max_jobs BETWEEN 1 AND"
-    "  (SELECT count(*)" UNSETTLED_JOBS
-    "   AND own.scheduler = pool.scheduler AND own.is_pinned = pool.is_pinned)))";
+    " FROM pool WHERE tag = ? AND " HAS_WORK " AND (is_held OR (NOT EXISTS (SELECT 1" OWN_JOBS
+    ") AND max_jobs BETWEEN 1 AND " RIVAL_JOBS "))";
 
 static const char HOSTS_AWAITED[] =
     "SELECT printf('%d %s for hosts that are busy with other jobs: %.200s%s', count(*),"

@@ -1,5 +1,6 @@
 /* Submitting jobs for the blocks that no queued job will take. */
 #include "scheduler/control/pass.h"
+#include "scheduler/control/pool_sql.h"
 #include "scheduler/control/programs.h"
 #include "scheduler/control/runs.h"
 #include "scheduler/control/sickness.h"
@@ -27,27 +28,22 @@ struct pool {
     int64_t first_block;
 };
 
-#define OWN_JOBS                                                                                   \
-    "(SELECT count(*) FROM submission CROSS JOIN job ON job.submission = submission.id"            \
-    " WHERE submission.pool = pool.id AND job.state <> 'settled'"
-#define RIVAL_JOBS                                                                                 \
-    "(SELECT count(*) FROM job CROSS JOIN submission ON submission.id = job.submission"            \
-    " CROSS JOIN pool AS own ON own.id = submission.pool WHERE job.state <> 'settled'"             \
-    " AND own.scheduler = pool.scheduler AND own.is_pinned = pool.is_pinned)"
 #define OPEN_BLOCKS "FROM block WHERE pool = pool.id AND state <> 'released' AND state = 'open')"
 /* Open blocks, less those that the jobs which have yet to take their first will take at once. */
 #define UNTAKEN_BLOCKS                                                                             \
-    "(SELECT count(*) " OPEN_BLOCKS " - pool.slots * " OWN_JOBS " AND ending IS NULL"              \
+    "(SELECT count(*) " OPEN_BLOCKS " - pool.slots * (SELECT count(*)" OWN_JOBS                    \
+    " AND ending IS NULL"                                                                          \
     " AND NOT EXISTS (SELECT 1 FROM worker WHERE job = job.id AND has_started_run"                 \
     "  AND job.state <> 'queued'))"
 
 static bool load_pool(struct store *store, struct pool *pool, GError **error)
 {
-    SQL_EACH (row, store,
-              "SELECT allocation, max_jobs, partition_seconds, largest_array, " OWN_JOBS
-              "), CASE WHEN max_jobs THEN " RIVAL_JOBS " END, " UNTAKEN_BLOCKS
-              ", (SELECT min(number) " OPEN_BLOCKS " FROM pool WHERE id = ?",
-              pool->id) {
+    SQL_EACH (
+        row, store,
+        "SELECT allocation, max_jobs, partition_seconds, largest_array, (SELECT count(*)" OWN_JOBS
+        "), CASE WHEN max_jobs THEN " RIVAL_JOBS " END, " UNTAKEN_BLOCKS
+        ", (SELECT min(number) " OPEN_BLOCKS " FROM pool WHERE id = ?",
+        pool->id) {
         pool->allocation = cursor_json(&row, 0);
         pool->max_jobs = cursor_integer(&row, 1);
         pool->partition_seconds = cursor_integer(&row, 2);
