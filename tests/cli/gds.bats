@@ -158,9 +158,12 @@ $(for op in 0 1; do
 
 @test "switch_driver loads nvidia_fs for direct runs, and unloads it only while a compat run lasts" {
     machine 0
-    submit "${ONE_RUN[@]}" --set 'transfer=[direct,cpu_only,compat]' --set switch_driver=Yes
-    same "sudo -n modprobe nvidia_fs,-x 0,-x 1,sudo -n modprobe -r nvidia_fs,-x 0,sudo -n modprobe nvidia_fs" \
-        "$(sed -E 's/.*(-x .).*/\1/' gdsio.calls | paste -sd ,)"
+    for word in on Yes; do
+        : >gdsio.calls
+        submit "${ONE_RUN[@]}" --set 'transfer=[direct,cpu_only,compat]' --set "switch_driver=$word" --tag "$word"
+        same "sudo -n modprobe nvidia_fs,-x 0,-x 1,sudo -n modprobe -r nvidia_fs,-x 0,sudo -n modprobe nvidia_fs" \
+            "$(sed -E 's/.*(-x .).*/\1/' gdsio.calls | paste -sd ,)"
+    done
 }
 
 @test "the real gdsio populates, reads and writes without a GPU, with mpstat's CPU shares in the CSV" {
