@@ -13,8 +13,8 @@ enum {
     LARGEST_BLOCK_BYTES = 32 << 20,
     /* Fewer runs are cheaper one by one. */
     SHORTEST_STRETCH = 8,
-    /* Each holds a file open while it is written. */
-    BLOCKS_AT_ONCE = 64,
+    /* Each holds a file open, and Linux stalls a threaded process as it opens its 65th. */
+    BLOCKS_AT_ONCE = 48,
 };
 
 #define UNPLACED                                                                                   \
