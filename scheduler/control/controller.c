@@ -22,6 +22,14 @@ static double grace_seconds(const struct campaign *campaign)
     return NETWORK_GRACE_SECONDS;
 }
 
+/* A tag whose last job has just been settled lacks only that job's review, which needs no pause. */
+static bool poll_after_settling(struct pass *pass, GError **error)
+{
+    pass->now = wall_clock();
+    pass->must_poll = false;
+    return !pass->has_settled_job || poll_jobs(pass, error);
+}
+
 bool controller_pass(struct campaign *campaign, unsigned flags, struct pass_result *result,
                      GError **error)
 {
@@ -40,7 +48,8 @@ bool controller_pass(struct campaign *campaign, unsigned flags, struct pass_resu
                             && extend_series(&pass, error) && pursue_inquiries(&pass, error)
                             && set_gates(&pass, error) && withdraw_runs(&pass, error)
                             && place_runs(&pass, error) && signal_jobs(&pass, error)
-                            && (!(flags & PASS_SUBMIT) || submit_pools(&pass, error));
+                            && (!(flags & PASS_SUBMIT) || submit_pools(&pass, error))
+                            && poll_after_settling(&pass, error);
     *result = (struct pass_result){sqlite3_total_changes(store_connection(pass.store)) != changes,
                                    pass.has_more};
     return has_passed;

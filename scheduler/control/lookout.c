@@ -1,6 +1,7 @@
 #include "scheduler/control/lookout.h"
 
 #include "scheduler/control/fresh_stat.h"
+#include "scheduler/control/pass.h"
 #include "scheduler/plan/script.h"
 #include "scheduler/worker/protocol.h"
 
@@ -15,10 +16,9 @@ enum {
     LONGEST_PAUSE_MS = 3000,
     /* While results only stream in, fewer passes store them with fewer syncs. */
     STREAMING_PAUSE_MS = 500,
-    /* A folder's time may count only seconds, and so hide a change that soon follows another. */
-    STILL_SECONDS = 2,
-    /* A new submission is polled early. */
-    YOUNG_SECONDS = 15,
+    /* A folder's time hides a change within one tick of another, and some tick only in seconds. */
+    FINE_TICK_MS = 20,
+    COARSE_TICK_MS = 2000,
     LONGEST_REST_SECONDS = 60,
     /* Each host batch has a folder of its own; beyond so many, they take turns. */
     FOLDERS_AT_A_PEEK = 32,
@@ -41,7 +41,7 @@ struct lookout {
     GArray *journals; /* of struct sight: the store's, and those of the workers at work */
     GArray *folders;  /* of struct sight: those of the submissions with open jobs */
     unsigned next_folder;
-    double still_since; /* the folders have been as they are */
+    double sure_from;   /* a pass woken since has seen all that the folders' times stand for */
     double woken;       /* for the last pass */
     double rests_until; /* without news, no pass is needed before this; or 0 */
 };
@@ -105,17 +105,19 @@ void lookout_free(struct lookout *lookout)
 static double next_duty(const struct lookout *lookout, struct store *store)
 {
     double due = 0;
-    SQL_EACH (row, store,
-              "SELECT min(due) FROM (SELECT ?1 + ?2 AS due"
-              " UNION ALL SELECT CASE WHEN job.state IN ('queued', 'running') AND created + ?3 < ?1"
-              "  AND coalesce(ending, suspect_since, doubted_since) IS NULL"
-              "  THEN max(created, coalesce(asked, 0)) + poll_seconds ELSE 0 END"
-              "  FROM job CROSS JOIN submission ON submission.id = submission"
-              "  CROSS JOIN pool ON pool.id = pool LEFT JOIN poll USING (scheduler)"
-              "  WHERE job.state <> 'settled'"
-              " UNION ALL SELECT 0 FROM job WHERE awaits_review"
-              " UNION ALL SELECT not_before FROM pool WHERE not_before > ?1)",
-              lookout->woken, LONGEST_REST_SECONDS, YOUNG_SECONDS)
+    SQL_EACH (
+        row, store,
+        "SELECT min(due) FROM (SELECT ?1 + ?2 AS due"
+        " UNION ALL SELECT CASE WHEN job.state IN ('queued', 'running')"
+        "  AND coalesce(ending, suspect_since, doubted_since) IS NULL"
+        "  THEN max(created, coalesce(asked, 0)) + poll_seconds ELSE 0 END"
+        "  FROM job CROSS JOIN submission ON submission.id = submission"
+        "  CROSS JOIN pool ON pool.id = pool LEFT JOIN poll USING (scheduler)"
+        "  WHERE job.state <> 'settled'"
+        " UNION ALL SELECT 0 FROM job WHERE awaits_review"
+        " UNION ALL SELECT * FROM (SELECT created + ?3 AS look FROM submission ORDER BY id DESC LIMIT 1) WHERE look > ?1"
+        " UNION ALL SELECT not_before FROM pool WHERE not_before > ?1)",
+        lookout->woken, LONGEST_REST_SECONDS, FIRST_LOOK_SECONDS)
         due = cursor_real(&row, 0);
     return due;
 }
@@ -141,14 +143,16 @@ static void note_folders(struct lookout *lookout, const struct campaign *campaig
     g_autoptr(GArray) earlier = lookout->folders;
     lookout->folders = sights_new();
     bool is_still = earlier->len == submissions->len;
+    int tick = FINE_TICK_MS;
     for (unsigned i = 0; i < submissions->len; i++) {
         const struct sight now =
             sight_take(campaign_submission_folder(campaign, id_at(submissions, i)));
         is_still = is_still && sights_agree(sight_at(earlier, i), &now);
+        tick = now.time % 1000000000 ? tick : COARSE_TICK_MS;
         g_array_append_val(lookout->folders, now);
     }
     if (!is_still)
-        lookout->still_since = wall_clock();
+        lookout->sure_from = wall_clock() + tick / 1000.0;
 }
 
 /* Only the latest, as a user has few watches. The kernel numbers them from 1. */
@@ -182,15 +186,15 @@ void lookout_post(struct lookout *lookout, const struct campaign *campaign,
         campaign->store,
         "SELECT DISTINCT submission FROM job WHERE state <> 'settled' ORDER BY submission");
     watch_folders(lookout, campaign, submissions);
+    if (!lookout->had_no_news)
+        note_folders(lookout, campaign, submissions);
     lookout->has_more = result->has_more;
     if (result->has_changed || result->has_more) {
         lookout->pause = is_streaming(campaign->store) ? MIN(lookout->pause, STREAMING_PAUSE_MS)
                                                        : SHORTEST_PAUSE_MS;
         return;
     }
-    if (!lookout->had_no_news)
-        note_folders(lookout, campaign, submissions);
-    if (lookout->woken < lookout->still_since + STILL_SECONDS)
+    if (lookout->woken < lookout->sure_from)
         return;
     note_journals(lookout, campaign);
     lookout->rests_until = next_duty(lookout, campaign->store);

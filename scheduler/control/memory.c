@@ -56,7 +56,7 @@ void job_blame_memory(struct store *store, int64_t job)
     }
 }
 
-/* With the next regular poll; sooner only if nothing else keeps the user waiting. */
+/* With the next regular poll; at once, and then ever more rarely, if the user waits for no more. */
 bool review_is_due(const struct pass *pass, const char *scheduler)
 {
     return SQL_NUMBER(
@@ -64,7 +64,7 @@ bool review_is_due(const struct pass *pass, const char *scheduler)
         "SELECT 1 FROM job CROSS JOIN submission ON submission.id = submission JOIN pool ON pool.id = pool,"
         " (SELECT coalesce(max(asked), 0) AS asked FROM poll WHERE scheduler = ?1)"
         " WHERE awaits_review AND scheduler = ?1 AND (?2 - max(asked, ended) >= poll_seconds"
-        "  OR (?2 - max(asked, ended) >= CASE WHEN asked > ended THEN max(0.4, asked - ended) ELSE 0.1 END"
+        "  OR (?2 - max(asked, ended) >= CASE WHEN asked > ended THEN max(0.1, 2 * (asked - ended)) ELSE 0 END"
         " AND pool.tag NOT IN (SELECT tag FROM tally"
         "   CROSS JOIN sweep ON sweep.id = sweep WHERE runs AND state IN ('waiting', 'running'))))",
         scheduler, pass->now);

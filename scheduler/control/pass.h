@@ -11,6 +11,9 @@
 enum { MOST_BARREN_JOBS = 3 };
 #define CAUSE_BARREN "its jobs end before they start a run"
 
+/* One early poll for a pool that has yet to run, in case it never can. */
+enum { FIRST_LOOK_SECONDS = 3 };
+
 struct pass {
     struct campaign *campaign;
     struct store *store;
@@ -20,6 +23,7 @@ struct pass {
     bool must_poll;
     bool expects_no_news; /* see PASS_NO_NEWS */
     bool has_more;        /* it stopped at its bound */
+    bool has_settled_job;
 };
 
 bool poll_jobs(struct pass *pass, GError **error);

@@ -5,8 +5,6 @@
 #include "scheduler/control/site.h"
 
 enum {
-    /* One early look at a pool that has yet to run, in case it never can. */
-    FIRST_LOOK_SECONDS = 3,
     /* A busy scheduler may act on a submission well after its command has given up. */
     UNCONFIRMED_SECONDS = 60,
     UNCONFIRMED_LOCAL_SECONDS = 2,

@@ -197,6 +197,7 @@ bool settle_jobs(struct pass *pass, GError **error)
         pass->grace_seconds, pass->now);
     for (unsigned i = 0; i < jobs->len; i++)
         settle_job(pass, id_at(jobs, i));
+    pass->has_settled_job = jobs->len > 0;
     halt_idle_pools(pass);
     return store_commit(pass->store, error);
 }

@@ -1,6 +1,7 @@
 /*
  * Preloaded into a lasting controller, so that days of waiting take seconds: the wall clock moves
  * only when the controller would sleep, and it never does. After HURRY_PASSES passes it ends.
+ * HURRY_FROM sets the clock at the start, in seconds.
  * If HURRY_MEMORY names a file, each hundredth pass adds the resident kilobytes to that.
  */
 #include <dlfcn.h>
@@ -20,7 +21,8 @@ static int64_t microseconds;
 __attribute__((constructor)) static void begin(void)
 {
     /* An hour on, the passes no longer depend on how lately the jobs were submitted. */
-    microseconds = (time(NULL) + 3600) * 1000000;
+    const char *from = getenv("HURRY_FROM");
+    microseconds = (from ? strtol(from, NULL, 10) : time(NULL) + 3600) * 1000000;
     unsetenv("LD_PRELOAD");
 }
 
