@@ -8,7 +8,6 @@ if ((EUID != 0)) || ! command -v sbatch >/dev/null; then
     exit
 fi
 
-rounds=${ROUNDS:-5}
 trivial_runs=$((1000 / ${SCALE:-1}))
 uneven_runs=$((400 / ${SCALE:-1}))
 testcluster=${0%/*}/../testcluster
@@ -103,13 +102,14 @@ as_user sbatch --quiet --wrap true
 await_empty_queue
 
 heading array campaign
-in_turns "$rounds" time_bare_array time_trivial_runs >"$cluster/rounds"
+# Slurm starts jobs once a second, so where in that second a round begins weighs much.
+in_turns 21 time_bare_array time_trivial_runs >"$cluster/rounds"
 report "$trivial_runs trivial runs, seconds" 10 <"$cluster/rounds"
 figure 'calls of sbatch' "$(most_calls sbatch)" 3
 figure 'calls of squeue and sacct' "$(most_calls 'squeue|sacct')" 5
 
 heading campaign ideal
-for ((round = 1; round <= rounds; round++)); do
+for ((round = 1; round <= ${ROUNDS:-5}; round++)); do
     time_uneven_runs "$round"
 done >"$cluster/rounds"
 report "$uneven_runs uneven runs on 8 jobs, seconds" 0 1.15 <"$cluster/rounds"
