@@ -12,10 +12,10 @@ trivial_runs=$((1000 / ${SCALE:-1}))
 uneven_runs=$((400 / ${SCALE:-1}))
 testcluster=${0%/*}/../testcluster
 # Not in the build's folder, which the cluster's user may be unable to reach.
-cluster=$(mktemp -d /tmp/campaign-bench.XXXXXX)
+cluster=$(mktemp --dry-run /tmp/campaign-bench.XXXXXX)
 trap '"$testcluster" stop "$cluster"' EXIT
-"$testcluster" start "$cluster" --accounting
-"$testcluster" install "$cluster" "$CAMPAIGN_BUILD"
+records=$PWD/cluster
+mkdir "$records"
 
 as_user() {
     "$testcluster" run "$cluster" "$@"
@@ -32,20 +32,42 @@ await_empty_queue() {
     as_user bash -c 'while [[ $(squeue --noheader) ]]; do sleep 0.5; done'
 }
 
+start_cluster() {
+    "$testcluster" start "$cluster" --accounting
+    "$testcluster" install "$cluster" "$CAMPAIGN_BUILD"
+    # A fresh slurmctld takes seconds over its first job.
+    enter_new_folder first
+    as_user sbatch --quiet --wrap true
+    await_empty_queue
+}
+
+# Slurm remembers ended jobs for minutes and at 10,000 takes no more, so each round has a new
+# cluster. It starts jobs once a second, so the rounds begin all over that second.
+enter_round() {
+    if [[ ! -e $records/calls.$round ]]; then
+        cd /
+        "$testcluster" stop "$cluster"
+        start_cluster >&2
+        touch "$records/calls.$round"
+    fi
+    enter_new_folder "$1"
+    sleep "$((round * 618 % 1000))e-3"
+}
+
 bare_array() {
     # shellcheck disable=SC2016
-    as_user sbatch --array="1-$trivial_runs" --wrap 'echo "$SLURM_ARRAY_TASK_ID"'
+    as_user sbatch --array="1-$trivial_runs" --wrap 'echo "$SLURM_ARRAY_TASK_ID"' || return
     await_empty_queue
 }
 
 time_bare_array() {
-    enter_new_folder "bare.$round"
+    enter_round bare
     wall_seconds bare_array
     expect_lines "$trivial_runs" sort -u slurm-*.out
 }
 
 time_trivial_runs() {
-    enter_new_folder "trivial.$round"
+    enter_round trivial
     cat >s.yaml <<END
 grid: {n: {from: 1, to: $trivial_runs}}
 run: echo "\$n"
@@ -61,12 +83,13 @@ END
     # shellcheck disable=SC2016
     wall_seconds as_user bash -c 'PATH=$PWD/counted:$PATH exec campaign submit s.yaml --wait'
     expect_lines "$trivial_runs" sqlite3 s.campaign/results.db 'SELECT DISTINCT echoed FROM results_s'
+    cp calls "$records/calls.$round"
     await_empty_queue
 }
 
 # most_calls PATTERN: in any round.
 most_calls() {
-    for calls in "$cluster"/home/trivial.*/calls; do
+    for calls in "$records"/calls.*; do
         grep -cE "$1" "$calls" || true
     done | sort -n | tail -n 1
 }
@@ -96,20 +119,14 @@ END
     await_empty_queue
 }
 
-# A fresh slurmctld takes seconds over its first job.
-enter_new_folder first
-as_user sbatch --quiet --wrap true
-await_empty_queue
-
 heading array campaign
-# Slurm starts jobs once a second, so where in that second a round begins weighs much.
-in_turns 21 time_bare_array time_trivial_runs >"$cluster/rounds"
-report "$trivial_runs trivial runs, seconds" 10 <"$cluster/rounds"
+in_turns 21 time_bare_array time_trivial_runs >"$records/rounds"
+report "$trivial_runs trivial runs, seconds" 10 <"$records/rounds"
 figure 'calls of sbatch' "$(most_calls sbatch)" 3
 figure 'calls of squeue and sacct' "$(most_calls 'squeue|sacct')" 5
 
 heading campaign ideal
 for ((round = 1; round <= ${ROUNDS:-5}; round++)); do
     time_uneven_runs "$round"
-done >"$cluster/rounds"
-report "$uneven_runs uneven runs on 8 jobs, seconds" 0 1.15 <"$cluster/rounds"
+done >"$records/rounds"
+report "$uneven_runs uneven runs on 8 jobs, seconds" 0 1.15 <"$records/rounds"
