@@ -93,6 +93,7 @@ static void job_free(void *data)
     g_free(job->folder);
     g_free(job->name);
     g_free(job->start_folder);
+    g_free(job->batch_hosts);
     g_clear_pointer(&job->site.environment, g_ptr_array_unref);
     g_free(job->site.cluster);
     g_free(job->scheduler_id);

@@ -68,9 +68,13 @@ enum job_news {
 
 struct job {
     int64_t id;
+    int64_t pool;
     char *folder; /* these three are its submission's */
     char *name;
     char *start_folder;
+    char *batch_hosts; /* joined by commas; NULL unless it is a host batch */
+    bool has_reservation;
+    bool is_settled;
     unsigned element;
     double submitted;
     struct site site;

@@ -5,8 +5,7 @@
 #include "scheduler/control/pass.h"
 
 /* Cluster -> its hosts, for each cluster on which one of these jobs is a queued batch. */
-GHashTable *awaited_survey(const struct pass *pass, const struct backend *backend,
-                           const GPtrArray *jobs);
+GHashTable *awaited_survey(const struct backend *backend, const GPtrArray *jobs);
 
 /* Inside the poll's transaction. */
 void awaited_apply(const struct pass *pass, GHashTable *survey, const struct job *job);

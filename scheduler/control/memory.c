@@ -70,11 +70,9 @@ bool review_is_due(const struct pass *pass, const char *scheduler)
         scheduler, pass->now);
 }
 
-bool job_review(const struct pass *pass, const struct job *job, bool has_answer)
+void job_review(const struct pass *pass, const struct job *job, bool has_answer)
 {
     struct store *store = pass->store;
-    if (!SQL_NUMBER(store, "SELECT state = 'settled' FROM job WHERE id = ?", job->id))
-        return false;
     const bool is_over = has_answer && !job->is_provisional
                          && (job->news == NEWS_UNLISTED || job->news >= NEWS_COMPLETED);
     SQL_RUN(store, "UPDATE job SET awaits_review = 0 WHERE id = ? AND (? OR ended + ? <= ?)",
@@ -84,5 +82,4 @@ bool job_review(const struct pass *pass, const struct job *job, bool has_answer)
                 job->reason, job->id);
         job_blame_memory(store, job->id);
     }
-    return true;
 }

@@ -66,7 +66,7 @@ struct workload pool_workload(struct store *store, int64_t pool, bool gated_ones
 /* Selects what jobs_load() needs; a condition on `job` and `pool` may follow after AND. */
 #define JOBS_OF_SCHEDULER                                                                          \
     "SELECT job.id, submission, token, element, created, scheduler_id, allocation, pool,"          \
-    " cluster, ending IS NOT NULL AND job.state <> 'settled', tag FROM job"                        \
+    " cluster, ending IS NOT NULL, tag, is_pinned, job.state = 'settled' FROM job"                 \
     " JOIN submission ON submission.id = submission JOIN pool ON pool.id = pool WHERE scheduler = ?1"
 #define OPEN_JOBS_OF_SCHEDULER                                                                     \
     JOBS_OF_SCHEDULER " AND job.state <> 'settled' AND job.state <> 'ended'"
@@ -74,8 +74,7 @@ GPtrArray *jobs_load(const struct pass *pass, const char *sql, const char *sched
 
 /* memory.c: a job whose workers have left is settled at once, and asked about a last time later. */
 bool review_is_due(const struct pass *pass, const char *scheduler);
-/* Takes the news of such a job, and returns false for any other. */
-bool job_review(const struct pass *pass, const struct job *job, bool has_answer);
+void job_review(const struct pass *pass, const struct job *job, bool has_answer);
 /* For a job that ended out of memory: no attempt that may have been hit keeps its result. */
 void job_blame_memory(struct store *store, int64_t job);
 

@@ -36,16 +36,22 @@ GPtrArray *jobs_load(const struct pass *pass, const char *sql, const char *sched
             g_clear_pointer(&environment, g_ptr_array_unref);
             environment = site_environment_of(pass->store, pool);
         }
+        const bool is_pinned = cursor_integer(&row, 11);
+        const bool is_settled = cursor_integer(&row, 12);
         struct job *job = g_new(struct job, 1);
         *job = (struct job){
             .id = cursor_integer(&row, 0),
+            .pool = pool,
             .folder = campaign_submission_folder(pass->campaign, cursor_integer(&row, 1)),
             .name = g_strdup(cursor_text(&row, 2)),
             .start_folder = g_strdup(json_text_at(allocation, "folder")),
+            .batch_hosts = is_pinned ? g_strdup(json_text_at(allocation, "hosts")) : NULL,
+            .has_reservation = json_text_at(allocation, "reservation") != NULL,
+            .is_settled = is_settled,
             .element = (unsigned)cursor_integer(&row, 3),
             .submitted = cursor_real(&row, 4),
             .site = {g_ptr_array_ref(environment), g_strdup(cursor_text(&row, 8))},
-            .is_dismissed = cursor_integer(&row, 9),
+            .is_dismissed = cursor_integer(&row, 9) && !is_settled,
             .scheduler_id = g_strdup(cursor_text(&row, 5)),
         };
         g_ptr_array_add(jobs, job);
@@ -76,14 +82,6 @@ static bool is_due(const struct pass *pass, const char *scheduler)
                "   (SELECT 1 FROM block WHERE block.pool = pool.id AND worker IS NOT NULL))"
                "  OR ?2 - asked >= max(1, asked - suspect_since))",
                scheduler, pass->now, FIRST_LOOK_SECONDS);
-}
-
-static int64_t pool_of(struct store *store, const struct job *job)
-{
-    return SQL_NUMBER(
-        store,
-        "SELECT pool FROM job JOIN submission ON submission.id = submission WHERE job.id = ?",
-        job->id);
 }
 
 static void end_job(const struct pass *pass, const struct job *job, const char *ending)
@@ -197,7 +195,7 @@ static void apply_news(const struct pass *pass, const struct backend *backend,
         g_autofree char *words =
             g_strdup_printf("%s can never start its job (%s): %s", backend->name, job->reason,
                             backend->explain(job->reason));
-        pool_stop(pass->campaign, pool_of(pass->store, job), words);
+        pool_stop(pass->campaign, job->pool, words);
     }
 }
 
@@ -217,15 +215,18 @@ static bool poll_scheduler(struct pass *pass, const char *scheduler, GError **er
         if (job->news == NEWS_STRANDED)
             g_ptr_array_add(stranded, job);
     }
-    g_autoptr(GHashTable) survey = has_answered ? awaited_survey(pass, backend, jobs) : NULL;
+    g_autoptr(GHashTable) survey = has_answered ? awaited_survey(backend, jobs) : NULL;
 
     store_begin(pass->store);
     scheduler_note_failure(pass, scheduler, failure);
     for (unsigned i = 0; i < jobs->len; i++) {
-        if (job_review(pass, jobs->pdata[i], has_answered) || !has_answered)
-            continue;
-        apply_news(pass, backend, jobs->pdata[i]);
-        awaited_apply(pass, survey, jobs->pdata[i]);
+        const struct job *job = jobs->pdata[i];
+        if (job->is_settled) {
+            job_review(pass, job, has_answered);
+        } else if (has_answered) {
+            apply_news(pass, backend, job);
+            awaited_apply(pass, survey, job);
+        }
     }
     if (!store_commit(pass->store, error))
         return false;
