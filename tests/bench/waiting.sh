@@ -13,8 +13,18 @@ cpu_nanoseconds() {
     cat /proc/"$1"/task/*/schedstat | awk '{ sum += $1 } END { printf "%.0f\n", sum }'
 }
 
-# watch_minute LABEL SPEC...: in real time, a minute with one poll in it, as every minute has.
-watch_minute() (
+# core_share PID: in percent, over a minute of real time with one poll in it, as every minute has.
+core_share() {
+    local polls before used
+    polls=$(simulated_calls squeue) before=$(cpu_nanoseconds "$1")
+    sleep 60
+    used=$(($(cpu_nanoseconds "$1") - before))
+    [[ $(simulated_calls squeue) == $((polls + 1)) && $(squeue | grep -c PENDING) == "$jobs" ]]
+    awk "BEGIN { print $used / 6e8 }"
+}
+
+# watch_minutes LABEL SPEC...
+watch_minutes() (
     mkdir "$2" && cd "$2"
     simulated_start $((2 * jobs))
     "${@:2}" >s.yaml
@@ -23,11 +33,11 @@ watch_minute() (
     pid=$(basename s.campaign/controller/* | cut -d . -f 1)
     trap 'kill "$pid"' EXIT
     sleep 20
-    polls=$(simulated_calls squeue) before=$(cpu_nanoseconds "$pid")
-    sleep 60
-    used=$(($(cpu_nanoseconds "$pid") - before))
-    [[ $(simulated_calls squeue) == $((polls + 1)) && $(squeue | grep -c PENDING) == "$jobs" ]]
-    figure "$1: % of a core" "$(awk "BEGIN { print $used / 6e8 }")" 0.1
+    for ((round = 0; round < ${ROUNDS:-5}; round++)); do
+        core_share "$pid"
+    done >shares
+    figure "$1: % of a core" "$(median <shares)" 0.1
+    figure "  in the worst minute" "$(sort -g shares | tail -n 1)"
     figure "$1: peak MB" "$(awk '/^VmHWM/ { print $2 * 1024 / 1e6 }' "/proc/$pid/status")" 20
 )
 
@@ -61,9 +71,9 @@ count_calls() {
 }
 
 echo "a controller that waits for $jobs jobs"
-watch_minute 'one array' simulated_spec $((100 * jobs)) "$jobs" >array.txt &
+watch_minutes 'one array' simulated_spec $((100 * jobs)) "$jobs" >array.txt &
 array=$!
-watch_minute 'host batches' simulated_host_spec $((2 * jobs)) 2 >batches.txt &
+watch_minutes 'host batches' simulated_host_spec $((2 * jobs)) 2 >batches.txt &
 batches=$!
 watch_growth >growth.txt
 wait "$array"
